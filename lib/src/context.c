@@ -1,0 +1,107 @@
+#include <fedplan/context.h>
+
+#include <stdio.h>
+#include <string.h>
+
+void fp_context_release(fp_context *context)
+{
+    fp_arena_release(&context->arena);
+    context->warnings = NULL;
+    context->steps = 0;
+}
+
+fp_path fp_at(const char *format, ...)
+{
+    fp_path path;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+fp_path fp_at_key(const char *key)
+{
+    fp_path path = FP_HERE;
+    for (size_t length = 0; *key && length + 2 < sizeof path.text; key++) {
+        if (*key == '~' || *key == '/') {
+            path.text[length++] = '~';
+            path.text[length++] = *key == '~' ? '0' : '1';
+        } else {
+            path.text[length++] = *key;
+        }
+    }
+    return path;
+}
+
+void fp_set_error(fp_context *context, fp_path at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context->error.message, sizeof context->error.message, format, arguments);
+    va_end(arguments);
+    context->error.pointer[0] = '\0';
+    fp_nest_error(context, at);
+}
+
+void fp_nest_error(fp_context *context, fp_path parent)
+{
+    const size_t parent_bytes = strlen(parent.text);
+    if (parent_bytes == 0)
+        return;
+    char *pointer = context->error.pointer;
+    const size_t kept_bytes = strnlen(pointer, sizeof context->error.pointer - parent_bytes - 2);
+    memmove(pointer + 1 + parent_bytes, pointer, kept_bytes);
+    pointer[0] = '/';
+    memcpy(pointer + 1, parent.text, parent_bytes);
+    pointer[1 + parent_bytes + kept_bytes] = '\0';
+}
+
+FP_PRINTF(3, 0)
+static fp_status format_list(const char **text, fp_context *context, const char *format,
+                             va_list arguments)
+{
+    char line[sizeof context->error.message];
+    vsnprintf(line, sizeof line, format, arguments);
+    const size_t bytes = strlen(line) + 1;
+    char *copy = fp_arena_bytes(&context->arena, bytes);
+    if (!copy)
+        return FP_NO_MEMORY;
+    *text = memcpy(copy, line, bytes);
+    return FP_OK;
+}
+
+fp_status fp_format(const char **text, fp_context *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const fp_status status = format_list(text, context, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+fp_status fp_warn(fp_context *context, const char *code, const char *format, ...)
+{
+    fp_warning *warning;
+    FP_TRY(FP_ALLOC(context, warning, 1));
+    warning->code = code;
+    va_list arguments;
+    va_start(arguments, format);
+    const fp_status status = format_list(&warning->message, context, format, arguments);
+    va_end(arguments);
+    FP_TRY(status);
+
+    fp_warning **end = &context->warnings;
+    while (*end)
+        end = &(*end)->next;
+    *end = warning;
+    return FP_OK;
+}
+
+fp_status fp_spend(fp_context *context, int64_t steps)
+{
+    if (__builtin_add_overflow(context->steps, steps, &context->steps))
+        context->steps = INT64_MAX;
+    return context->step_limit > 0 && context->steps > context->step_limit ? FP_OUT_OF_STEPS
+                                                                           : FP_OK;
+}

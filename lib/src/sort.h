@@ -1,0 +1,33 @@
+/* A stable sort in linear time, so that ties never depend on the C library's qsort. */
+#ifndef FEDPLAN_SORT_H
+#define FEDPLAN_SORT_H
+
+#include <fedplan/context.h>
+
+#include <string.h>
+
+typedef struct fp_keyed {
+    uint64_t key;
+    size_t index;
+} fp_keyed;
+
+/* A key that sorts as the real does, which must be at least 0. Use ~key for falling order. */
+static inline uint64_t fp_key_of(double value)
+{
+    uint64_t key;
+    value += 0.0; /* turns -0 into 0 */
+    memcpy(&key, &value, sizeof key);
+    return key;
+}
+
+/* By rising key. Equal keys keep their order. */
+fp_status fp_sort(fp_keyed *items, size_t count, fp_context *context);
+
+/*
+ * Replaces each of percents[] with that percentile of the values, which are at least 0. It is the
+ * nearest rank: the least value that so many percent of the values do not exceed.
+ */
+fp_status fp_percentiles(double *percents, size_t percent_count, const double *values, size_t count,
+                         fp_context *context);
+
+#endif

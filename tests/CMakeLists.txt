@@ -1,0 +1,15 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# Each FOLDER/test_*.c is one cmocka suite.
+function(add_suites folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/test_*.c)
+    foreach(source ${sources})
+        cmake_path(GET source STEM stem)
+        add_executable(${folder}_${stem} ${source})
+        target_include_directories(${folder}_${stem} PRIVATE . ${PROJECT_SOURCE_DIR}/lib/src)
+        target_link_libraries(${folder}_${stem} PRIVATE ${ARGN} PkgConfig::CMOCKA m)
+        add_test(NAME ${folder}_${stem} COMMAND ${folder}_${stem})
+    endforeach()
+endfunction()
+
+add_suites(lib fedplan_lib)

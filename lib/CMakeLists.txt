@@ -1,14 +1,7 @@
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.4)
 
-add_library(fedplan_lib STATIC
-    src/apportion.c
-    src/arena.c
-    src/check.c
-    src/context.c
-    src/decimal.c
-    src/random.c
-    src/sort.c
-)
+file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+add_library(fedplan_lib STATIC ${sources})
 set_target_properties(fedplan_lib PROPERTIES OUTPUT_NAME fedplan EXPORT_NAME fedplan)
 target_include_directories(fedplan_lib PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -32,6 +32,7 @@ include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(lib)
+add_subdirectory(api)
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)

@@ -1,0 +1,219 @@
+/* One request's way down and back: bytes, decoded request, plan, bytes. */
+#include "parse.h"
+#include "query.h"
+#include "routes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* With API_SMALL_BYTES, what a request may use below the heavy lane: about a millisecond each. */
+enum {
+    SMALL_BODY_BYTES = 32 << 10,
+    SMALL_STEPS = 400000,
+};
+
+typedef struct dispatch {
+    api_call call;
+    const api_request *request;
+    const api_endpoint *endpoint;
+    api_text_position position; /* of broken JSON */
+    bool parsing;
+} dispatch;
+
+void api_start(void)
+{
+    api_json_start();
+}
+
+fp_status api_need_lane(api_call *call, api_lane lane)
+{
+    if (call->lane >= lane)
+        return FP_OK;
+    call->wanted_lane = lane;
+    return FP_OUT_OF_STEPS;
+}
+
+static fp_status parse_body(json_t **tree, dispatch *job)
+{
+    const api_request *request = job->request;
+    job->parsing = true;
+    if (request->body_bytes > SMALL_BODY_BYTES) {
+        FP_TRY(api_need_lane(&job->call, API_LANE_HEAVY));
+        /* A trial charge refuses a hopeless body before seconds go into parsing it. */
+        fp_meter *meter = &request->account->meter;
+        const size_t tree_bytes = api_least_tree_bytes(request->body, request->body_bytes);
+        if (!meter->charge(meter, tree_bytes))
+            return FP_NO_MEMORY;
+        meter->refund(meter, tree_bytes);
+    }
+    const fp_status status = api_parse(tree, &job->position, request->body ? request->body : "",
+                                       request->body_bytes, job->call.context);
+    if (status != FP_OK)
+        job->call.problem = API_INVALID_JSON;
+    job->parsing = false;
+    return status;
+}
+
+static fp_status decode_body(void **decoded, dispatch *job)
+{
+    fp_context *context = job->call.context;
+    const api_schema *schema = job->endpoint->body;
+    json_t *tree;
+    FP_TRY(parse_body(&tree, job));
+    if (!json_is_object(tree))
+        return fp_fail(context, FP_INVALID, FP_HERE,
+                       "the body must be a JSON object, such as {\"%s\": ...}",
+                       schema->fields[0].name);
+    *decoded = fp_arena_bytes(&context->arena, schema->struct_bytes);
+    return *decoded ? api_decode_object(*decoded, tree, schema, context) : FP_NO_MEMORY;
+}
+
+static void write_warnings(api_buffer *out, const fp_warning *warning)
+{
+    api_open_list(out, "warnings");
+    for (; warning; warning = warning->next) {
+        api_open_object(out, NULL);
+        api_write_text(out, "code", warning->code);
+        api_write_text(out, "message", warning->message);
+        api_close_object(out);
+    }
+    api_close_list(out);
+}
+
+static void list_warning_codes(api_reply *reply, const fp_warning *warnings)
+{
+    for (const fp_warning *warning = warnings; warning; warning = warning->next) {
+        const fp_warning *first = warnings;
+        while (strcmp(first->code, warning->code) != 0)
+            first = first->next;
+        const size_t used_bytes = strlen(reply->warning_codes);
+        if (first == warning)
+            snprintf(reply->warning_codes + used_bytes, sizeof reply->warning_codes - used_bytes,
+                     "%s%s", used_bytes ? ", " : "", warning->code);
+    }
+}
+
+static fp_status write_answer(api_call *call, const api_endpoint *endpoint, void *decoded)
+{
+    static const char *const content_types[] = {
+        [API_FORMAT_JSON] = "application/json",
+        [API_FORMAT_CSV] = "text/csv; charset=utf-8",
+        [API_FORMAT_TEXT] = "text/plain; charset=utf-8",
+        [API_FORMAT_OWN] = NULL,
+    };
+    call->reply->content_type = content_types[call->query.format];
+    /* With this in hand, a handler that changes something cannot then fail to say so. */
+    if (!api_buffer_room(call->out, 1))
+        return FP_NO_MEMORY;
+    if (call->query.format != API_FORMAT_JSON) {
+        FP_TRY(endpoint->answer(call, decoded));
+        list_warning_codes(call->reply, call->context->warnings);
+    } else {
+        api_open_object(call->out, NULL);
+        FP_TRY(endpoint->answer(call, decoded));
+        if (!endpoint->no_warnings)
+            write_warnings(call->out, call->context->warnings);
+        api_close_document(call->out);
+    }
+    return call->out->failed ? FP_NO_MEMORY : FP_OK;
+}
+
+static fp_status run(dispatch *job)
+{
+    api_call *call = &job->call;
+    const api_endpoint *endpoint = job->endpoint;
+    if (endpoint->own_format)
+        call->query.format = API_FORMAT_OWN;
+    else
+        FP_TRY(api_decode_query(&call->query, call->target,
+                                endpoint->query ? endpoint->query : &api_json_query,
+                                call->context));
+    void *decoded = NULL;
+    if (endpoint->body)
+        FP_TRY(decode_body(&decoded, job));
+    return write_answer(call, endpoint, decoded);
+}
+
+static fp_status run_on_heap(dispatch *job, api_json_heap *heap)
+{
+    if (setjmp(heap->exhausted))
+        return FP_NO_MEMORY;
+    return run(job);
+}
+
+static void refuse_for_memory(const dispatch *job)
+{
+    const api_account *account = job->request->account;
+    api_reply *reply = job->call.reply;
+    if (account->shortage != API_SHORTAGE_NEVER) {
+        api_refuse_busy(reply);
+    } else if (job->parsing) {
+        api_refuse_body(reply, "--memory-budget", account->budget->limit_bytes);
+    } else {
+        char detail[160];
+        snprintf(detail, sizeof detail,
+                 "the plan needs more than the %.6g MiB that --memory-budget allows: ask for "
+                 "less, or raise it",
+                 (double)account->budget->limit_bytes / (1 << 20));
+        api_refuse(reply, API_OVER_LIMIT, detail);
+    }
+}
+
+/* False if the request must start again on another lane. */
+static bool conclude(const dispatch *job, fp_status status)
+{
+    const api_call *call = &job->call;
+    if (status == FP_OK) {
+        api_buffer_trim(call->out);
+        return true;
+    }
+    if (status == FP_OUT_OF_STEPS ||
+        (status == FP_NO_MEMORY && job->request->account->shortage == API_SHORTAGE_CAPPED)) {
+        api_buffer_release(call->out);
+        return false;
+    }
+    if (status == FP_NO_MEMORY)
+        refuse_for_memory(job);
+    else
+        api_write_problem(call->reply, call->problem ? call->problem : api_problem_of(status),
+                          &call->context->error, job->position);
+    return true;
+}
+
+bool api_answer(api_reply *reply, api_request *request, const api_host *host)
+{
+    api_account *account = request->account;
+    *reply = (api_reply){.status = 200, .body.meter = &account->meter};
+    const api_route *route = api_find_route(request->method, request->target);
+    if (!route) {
+        api_answer_unrouted(reply, request->method, request->target);
+        return true;
+    }
+
+    const bool small = request->lane < API_LANE_HEAVY;
+    account->cap_bytes = small ? account->held_bytes + API_SMALL_BYTES : SIZE_MAX;
+    account->shortage = API_SHORTAGE_NONE;
+    const fp_arena empty = {.meter = &account->meter, .unpooled = request->unpooled};
+    fp_context context = {.arena = empty, .step_limit = small ? SMALL_STEPS : 0};
+    dispatch job = {.request = request,
+                    .endpoint = route->endpoint,
+                    .call = {.context = &context,
+                             .out = &reply->body,
+                             .target = request->target,
+                             .host = host,
+                             .reply = reply,
+                             .lane = request->lane,
+                             .wanted_lane = API_LANE_HEAVY}};
+
+    api_json_heap heap;
+    api_json_heap_open(&heap, empty);
+    const fp_status status = run_on_heap(&job, &heap);
+    api_json_heap_close(&heap);
+    fp_context_release(&context);
+    account->cap_bytes = SIZE_MAX;
+
+    if (conclude(&job, status))
+        return true;
+    request->lane = job.call.wanted_lane;
+    return false;
+}

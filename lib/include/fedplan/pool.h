@@ -1,0 +1,78 @@
+/* How many virtual clients a cluster can run at once. Memory is in bytes throughout. */
+#ifndef FEDPLAN_POOL_H
+#define FEDPLAN_POOL_H
+
+#include <fedplan/context.h>
+
+typedef struct fp_resource {
+    const char *name;
+    double amount;
+} fp_resource;
+
+typedef struct fp_resources {
+    const fp_resource *items;
+    size_t count;
+} fp_resources;
+
+/* What a client asks for, what is kept back on each node, or what is left over on one. */
+typedef struct fp_amounts {
+    double num_cpus;
+    double num_gpus;
+    double memory;
+    double gpu_memory;
+    fp_resources resources; /* custom ones */
+} fp_amounts;
+
+typedef struct fp_gpu_memory {
+    double each;
+    const double *list; /* if not NULL, stands in for `each`, with an entry for each GPU */
+    size_t count;
+} fp_gpu_memory;
+
+/* `count` machines that are alike. What a node does not list, it has none of. */
+typedef struct fp_node {
+    const char *name; /* optional */
+    int64_t count;
+    double num_cpus;
+    double num_gpus;
+    double memory;
+    fp_gpu_memory gpu_memory;
+    fp_resources resources;
+    const char *excluded; /* why the node is out, or NULL */
+} fp_node;
+
+typedef enum fp_scheduler {
+    FP_SCHEDULER_RAY,        /* cuts amounts to ten-thousandths, and shares devices */
+    FP_SCHEDULER_KUBERNETES, /* rounds CPUs up to thousandths, and the rest to whole numbers */
+} fp_scheduler;
+
+typedef struct fp_pool_spec {
+    const fp_node *nodes;
+    size_t node_count;
+    fp_amounts client;  /* 0 sets no limit. gpu_memory is needed on each GPU that it uses. */
+    fp_amounts reserve; /* gpu_memory comes off each GPU. Reserved GPUs are the first ones. */
+    fp_scheduler scheduler;
+} fp_pool_spec;
+
+/* For one machine of a node. */
+typedef struct fp_node_plan {
+    int64_t clients;
+    const char *limited_by; /* a member of fp_amounts or a custom resource; NULL when it is out */
+    const char *excluded;
+    /* After the reserve. gpu_memory is the sum over GPUs, and the resources are the client's. */
+    fp_amounts idle;
+} fp_node_plan;
+
+typedef struct fp_pool_plan {
+    int64_t pool_size;
+    fp_node_plan *nodes; /* one for each of the spec's */
+} fp_pool_plan;
+
+/*
+ * Counts node by node and device by device, as the scheduler does. A pool of 0 is FP_POOL_EMPTY,
+ * and the error gives the smallest change that would help. Warns of gpu_memory_unknown, and under
+ * Ray of flower_overcounts, flower_undercounts and gpu_fragmentation.
+ */
+fp_status fp_plan_pool(fp_pool_plan *plan, const fp_pool_spec *spec, fp_context *context);
+
+#endif

@@ -1,0 +1,39 @@
+#include "machine.h"
+
+static const api_field source_fields[] = {
+    API_TEXT("xml", fp_topology_source, xml),
+    API_TEXT("synthetic", fp_topology_source, synthetic),
+};
+const api_schema api_topology_source_schema =
+    API_SCHEMA("TopologySource", fp_topology_source, source_fields);
+
+fp_status api_load_topology(fp_topology *topology, const fp_topology_source *source, api_call *call)
+{
+    fp_context *context = call->context;
+    if (!source) {
+        FP_TRY(api_need_lane(call, API_LANE_WAITING));
+        return fp_load_this_machine(topology, context);
+    }
+    FP_TRY_IN(context, fp_at("topology"), fp_check_topology_source(source, context));
+    FP_TRY(api_need_lane(call, API_LANE_HEAVY));
+    FP_TRY_IN(context, fp_at("topology"), call->host->load_topology(topology, source, context));
+    return FP_OK;
+}
+
+fp_status api_this_machine(fp_machine *machine, api_call *call)
+{
+    fp_topology topology;
+    FP_TRY(api_load_topology(&topology, NULL, call));
+    return fp_machine_of(machine, &topology, call->context);
+}
+
+fp_status api_this_machine_cpus(int64_t *cpus, api_call *call)
+{
+    fp_topology topology;
+    FP_TRY(api_load_topology(&topology, NULL, call));
+    topology.gpu_count = 0; /* or there might be a warning about them */
+    fp_machine machine;
+    FP_TRY(fp_machine_of(&machine, &topology, call->context));
+    *cpus = machine.num_cpus < 1 ? 1 : (int64_t)machine.num_cpus;
+    return FP_OK;
+}

@@ -33,6 +33,8 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(lib)
 add_subdirectory(api)
+add_subdirectory(service)
+include(deploy/packaging.cmake OPTIONAL)
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)

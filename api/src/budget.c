@@ -17,7 +17,8 @@ static api_shortage take(api_account *account, size_t bytes)
     if (held_bytes > account->cap_bytes)
         return API_SHORTAGE_CAPPED;
 
-    const size_t limit_bytes = held_bytes <= API_SMALL_BYTES ? budget->limit_bytes : largest_bytes;
+    const bool small = account->cap_bytes != SIZE_MAX || held_bytes <= API_SMALL_BODY_BYTES;
+    const size_t limit_bytes = small ? budget->limit_bytes : largest_bytes;
     size_t used_bytes = atomic_load(&budget->used_bytes);
     do {
         if (used_bytes + bytes > limit_bytes)

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* With API_SMALL_BYTES, what a request may use below the heavy lane: about a millisecond each. */
+/* With API_SMALL_BODY_BYTES, what a request may use below the heavy lane: about a millisecond each. */
 enum {
-    SMALL_BODY_BYTES = 32 << 10,
+    SMALL_PLAN_BYTES = 1 << 20,
     SMALL_STEPS = 400000,
 };
 
@@ -37,7 +37,7 @@ static fp_status parse_body(json_t **tree, dispatch *job)
 {
     const api_request *request = job->request;
     job->parsing = true;
-    if (request->body_bytes > SMALL_BODY_BYTES) {
+    if (request->body_bytes > API_SMALL_BODY_BYTES) {
         FP_TRY(api_need_lane(&job->call, API_LANE_HEAVY));
         /* A trial charge refuses a hopeless body before seconds go into parsing it. */
         fp_meter *meter = &request->account->meter;
@@ -191,7 +191,7 @@ bool api_answer(api_reply *reply, api_request *request, const api_host *host)
     }
 
     const bool small = request->lane < API_LANE_HEAVY;
-    account->cap_bytes = small ? account->held_bytes + API_SMALL_BYTES : SIZE_MAX;
+    account->cap_bytes = small ? account->held_bytes + SMALL_PLAN_BYTES : SIZE_MAX;
     account->shortage = API_SHORTAGE_NONE;
     const fp_arena empty = {.meter = &account->meter, .unpooled = request->unpooled};
     fp_context context = {.arena = empty, .step_limit = small ? SMALL_STEPS : 0};

@@ -27,8 +27,8 @@ typedef struct api_account {
     api_shortage shortage; /* why the last refused charge was refused */
 } api_account;
 
-/* An account that holds no more than this is small, and may use the budget's last sixteenth. */
-#define API_SMALL_BYTES ((size_t)1 << 20)
+/* The budget's last sixteenth is kept for capped accounts, and for bodies up to this size. */
+#define API_SMALL_BODY_BYTES ((size_t)32 << 10)
 
 api_account api_account_open(api_budget *budget);
 

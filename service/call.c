@@ -8,7 +8,9 @@
 /* Stops once the body is past the limit. */
 static void read_body(api_buffer *body, size_t limit_bytes)
 {
-    enum { BLOCK_BYTES = 64 << 10 };
+    enum {
+        BLOCK_BYTES = 64 << 10
+    };
     for (char *room; body->used_bytes <= limit_bytes && !feof(stdin) && !ferror(stdin) &&
                      (room = api_buffer_room(body, BLOCK_BYTES));)
         api_buffer_keep(body, room + fread(room, 1, BLOCK_BYTES, stdin));

@@ -4,7 +4,9 @@
 
 #include "server.h"
 
-enum { EXIT_USAGE = 2 };
+enum {
+    EXIT_USAGE = 2
+};
 
 /* Serves until SIGTERM or SIGINT, and then drains. */
 int serve(server *self, fp_context *context);

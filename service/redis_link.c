@@ -44,9 +44,9 @@ static bool connect_to(attempt *trying, const redis_address *address)
     if (connection->err || redisSetTimeout(connection, patience) != REDIS_OK)
         return succeeds(trying, NULL);
     if (address->password &&
-        !succeeds(trying, redisCommand(connection, "AUTH %s %s",
-                                       address->user ? address->user : "default",
-                                       address->password)))
+        !succeeds(trying,
+                  redisCommand(connection, "AUTH %s %s", address->user ? address->user : "default",
+                               address->password)))
         return false;
     return address->database == 0 ||
            succeeds(trying, redisCommand(connection, "SELECT %u", address->database));

@@ -16,7 +16,7 @@ typedef struct server {
     watchdog watchdog;
     workers waiting;
     workers heavy;
-    atomic_bool refusing; /* new work, in the last part of a drain */
+    atomic_bool refusing;       /* new work, in the last part of a drain */
     atomic_uint accepted_count; /* requests that a drain waits for */
 } server;
 

@@ -12,7 +12,9 @@
 
 #define refuse(...) fp_fail(context, FP_INVALID, FP_HERE, __VA_ARGS__)
 
-enum { MAX_TOKEN_BYTES = 4096 };
+enum {
+    MAX_TOKEN_BYTES = 4096
+};
 
 fp_status read_text(void *member, const char *text, fp_context *context)
 {

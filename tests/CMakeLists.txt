@@ -13,3 +13,12 @@ function(add_suites folder)
 endfunction()
 
 add_suites(lib fedplan_lib)
+
+# What reaches into the API's private headers.
+add_library(api_insider INTERFACE)
+target_include_directories(api_insider INTERFACE
+    ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR}/api/src)
+target_link_libraries(api_insider INTERFACE fedplan_api PkgConfig::JANSSON)
+
+add_executable(describe_routes api/describe_routes.c)
+target_link_libraries(describe_routes PRIVATE api_insider)

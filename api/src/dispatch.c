@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* With API_SMALL_BODY_BYTES, what a request may use below the heavy lane: about a millisecond each. */
+/* With API_SMALL_BODY_BYTES, what a request may use below the heavy lane: about a millisecond each.
+ */
 enum {
     SMALL_PLAN_BYTES = 1 << 20,
     SMALL_STEPS = 400000,

@@ -1,0 +1,41 @@
+"""A real Redis that syncs each write, as deploy/ ships it."""
+import subprocess
+import tempfile
+from urllib.parse import quote
+
+from .server import environment, free_port, wait_until
+
+
+class Redis:
+    def __init__(self, password="", sync="always"):
+        self.password = password
+        self.sync = sync
+        self.port = free_port()
+        self.folder = tempfile.TemporaryDirectory()
+        credentials = f":{quote(password, safe='')}@" if password else ""
+        self.url = f"redis://{credentials}127.0.0.1:{self.port}"
+        self.start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self.folder.cleanup()
+
+    def start(self):
+        self.process = subprocess.Popen(
+            ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", "",
+             "--dir", self.folder.name, "--appendonly", "yes", "--appendfsync", self.sync,
+             "--requirepass", self.password], stdout=subprocess.DEVNULL)
+        wait_until(lambda: self.run("DBSIZE").isdigit())
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def run(self, commands):
+        secret = {"REDISCLI_AUTH": self.password} if self.password else {}
+        return subprocess.run(["redis-cli", "-h", "127.0.0.1", "-p", str(self.port)], text=True,
+                              input=commands, capture_output=True,
+                              env=environment(**secret)).stdout.strip()

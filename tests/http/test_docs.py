@@ -1,0 +1,37 @@
+"""Each command in the docs that is followed by its output gives that output."""
+import json
+import re
+import subprocess
+
+import pytest
+
+from harness import BUILD, ROOT
+from harness.server import environment
+
+PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
+EXAMPLE = re.compile(r"^```sh\n((?:(?!```).)*)```\n+```(json|csv|text)\n(.*?)```", re.M | re.S)
+
+
+def runnable_examples(page):
+    return [example for example in EXAMPLE.findall(page.read_text())
+            if re.search(r"localhost:8080|fedplan call", example[0])]
+
+
+@pytest.mark.parametrize("page", filter(runnable_examples, PAGES), ids=lambda page: page.name)
+def test_the_examples_give_what_is_shown(start_server, tmp_path, page):
+    server = start_server()
+    for command, language, shown in runnable_examples(page):
+        output = subprocess.check_output(
+            ["bash", "-eo", "pipefail", "-c",
+             command.replace("localhost:8080", f"127.0.0.1:{server.port}")],
+            text=True, cwd=tmp_path, env=environment(PATH=f"{BUILD}:/usr/bin:/bin"))
+        if language == "json":
+            assert json.loads(output) == json.loads(shown), command
+        else:
+            assert output.rstrip("\n") == shown.rstrip("\n"), command
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -8,6 +8,7 @@
 extern const api_schema api_pool_schema;
 
 /* An error's pointer is relative to the request. */
-fp_status api_plan_pool(fp_pool_plan *plan, const api_cluster_request *request, api_call *call);
+fp_status api_plan_pool(fp_pool_plan *plan, api_cluster *cluster,
+                        const api_cluster_request *request, api_call *call);
 
 #endif

@@ -10,24 +10,26 @@ typedef struct api_cluster_request {
     fp_node *nodes;
     size_t node_count;
     json_t *ray;
-    json_t *kubernetes;
+    struct api_kubernetes_listings *kubernetes;
     json_t *gpu_memory;
     fp_amounts client;
     bool has_client;
     fp_amounts reserve;
 } api_cluster_request;
 
-extern const api_schema api_node_schema, api_client_schema, api_reserve_schema;
+extern const api_schema api_node_schema, api_client_schema, api_reserve_schema,
+    api_kubernetes_schema;
 
 /* For the table of a request that is, or begins with, an api_cluster_request. */
-#define API_CLUSTER_FIELDS                                                             \
-    API_OBJECTS("nodes", api_cluster_request, nodes, node_count, &api_node_schema,     \
-                .refuses_null = true),                                                 \
-        API_OBJECT("client", api_cluster_request, client, &api_client_schema,          \
-                   .given = API_GIVEN(api_cluster_request, has_client)),               \
-        API_OBJECT("reserve", api_cluster_request, reserve, &api_reserve_schema),      \
-        API_JSON("ray", api_cluster_request, ray, .refuses_null = true),               \
-        API_JSON("kubernetes", api_cluster_request, kubernetes, .refuses_null = true), \
+#define API_CLUSTER_FIELDS                                                                 \
+    API_OBJECTS("nodes", api_cluster_request, nodes, node_count, &api_node_schema,         \
+                .refuses_null = true),                                                     \
+        API_OBJECT("client", api_cluster_request, client, &api_client_schema,              \
+                   .given = API_GIVEN(api_cluster_request, has_client)),                   \
+        API_OBJECT("reserve", api_cluster_request, reserve, &api_reserve_schema),          \
+        API_JSON("ray", api_cluster_request, ray, .refuses_null = true),                   \
+        API_POINTER("kubernetes", api_cluster_request, kubernetes, &api_kubernetes_schema, \
+                    .refuses_null = true),                                                 \
         API_JSON("gpu_memory", api_cluster_request, gpu_memory)
 
 typedef struct api_cluster {
@@ -44,5 +46,10 @@ fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *requ
 
 /* Passes a planner's status on, and moves its error from the spec to the request's own fields. */
 fp_status api_trace_error(fp_status status, const api_cluster *cluster, fp_context *context);
+
+/* The importers. Each finds the request's client in the spec, and fills in the nodes. */
+fp_status api_import_ray(api_cluster *cluster, json_t *listing, fp_context *context);
+fp_status api_import_kubernetes(api_cluster *cluster, const api_cluster_request *request,
+                                fp_context *context);
 
 #endif

@@ -1,7 +1,11 @@
 #ifndef API_KUBERNETES_TRIM_H
 #define API_KUBERNETES_TRIM_H
 
-#define API_TRIM_LISTING_HINT \
-    "jq -c 'del(.items[].metadata.managedFields, .items[].metadata.annotations)'"
+/* Keeps just what kubernetes_objects.c reads from a listing of nodes or of pods. */
+#define API_TRIM_LISTING_HINT                                                                   \
+    "jq -c '.items |= map({kind, metadata: (.metadata | {name, labels}), "                      \
+    "status: (.status | {phase, allocatable}), spec: (.spec | {nodeName, overhead, resources, " \
+    "taints, unschedulable, affinity, containers: [.containers[]? | {resources}], "             \
+    "initContainers: [.initContainers[]? | {resources, restartPolicy}]})})'"
 
 #endif

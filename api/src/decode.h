@@ -55,10 +55,10 @@ struct api_field {
 #define API_BIT(value) (1U << (value))
 #define API_GIVEN(type, member) (1 + API_OFFSET(type, member, bool))
 
-#define API_SCHEMA(component, type, table, ...)                                  \
-    {                                                                            \
+#define API_SCHEMA(component, type, table, ...)                                    \
+    {                                                                              \
         .name = (component), .fields = (table), .field_count = FP_COUNT_OF(table), \
-        .struct_bytes = sizeof(type), __VA_ARGS__                                \
+        .struct_bytes = sizeof(type), __VA_ARGS__                                  \
     }
 
 /* offsetof, which compiles only if the member has that type. */
@@ -66,22 +66,22 @@ struct api_field {
 #define API_OFFSET(type, member, member_type) \
     _Generic(((type *)0)->member, member_type : offsetof(type, member))
 
-#define API_TYPED(key, type, member, member_type, decoder, ...)                          \
-    {                                                                                    \
+#define API_TYPED(key, type, member, member_type, decoder, ...)                              \
+    {                                                                                        \
         .name = (key), .offset = API_OFFSET(type, member, member_type), .decode = (decoder), \
-        __VA_ARGS__                                                                      \
+        __VA_ARGS__                                                                          \
     }
 
 /* A member of any type, with a decoder of the endpoint's own. */
-#define API_FIELD(key, type, member, decoder, ...)                                  \
-    {                                                                               \
+#define API_FIELD(key, type, member, decoder, ...)                                        \
+    {                                                                                     \
         .name = (key), .offset = offsetof(type, member), .decode = (decoder), __VA_ARGS__ \
     }
 
 /* A pointer and a size_t, filled by a decoder for one item. */
-#define API_LIST(key, type, member, count_member, decoder, ...)                \
-    API_FIELD(key, type, member, api_decode_list, .decode_item = (decoder),    \
-              .item_bytes = sizeof *((type *)0)->member,                       \
+#define API_LIST(key, type, member, count_member, decoder, ...)             \
+    API_FIELD(key, type, member, api_decode_list, .decode_item = (decoder), \
+              .item_bytes = sizeof *((type *)0)->member,                    \
               .count_offset = API_OFFSET(type, count_member, size_t), __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -121,6 +121,9 @@ api_decoder api_decode_list;
 
 fp_status api_decode_object(void *target, json_t *value, const api_schema *schema,
                             fp_context *context);
+/* The same with no defaults: what the object leaves out keeps the value that it has. */
+fp_status api_decode_members(void *target, json_t *value, const api_schema *schema,
+                             fp_context *context);
 
 /* Says `must be <wanted>, not <what the value is>`. */
 void api_set_type_error(fp_context *context, const json_t *value, const char *wanted);

@@ -83,16 +83,11 @@ static fp_status check_presence(const char *target, uint64_t seen, const api_sch
     return selector ? check_variant(target, seen, schema, selector, context) : FP_OK;
 }
 
-fp_status api_decode_object(void *target, json_t *value, const api_schema *schema,
-                            fp_context *context)
+fp_status api_decode_members(void *target, json_t *value, const api_schema *schema,
+                             fp_context *context)
 {
     if (!json_is_object(value))
         return api_wrong_type(context, value, "an object");
-    if (schema->defaults)
-        memcpy(target, schema->defaults, schema->struct_bytes);
-    else
-        memset(target, 0, schema->struct_bytes);
-
     uint64_t seen = 0;
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
         const char *key = json_object_iter_key(at);
@@ -100,4 +95,14 @@ fp_status api_decode_object(void *target, json_t *value, const api_schema *schem
                   decode_member(target, &seen, key, json_object_iter_value(at), schema, context));
     }
     return check_presence(target, seen, schema, context);
+}
+
+fp_status api_decode_object(void *target, json_t *value, const api_schema *schema,
+                            fp_context *context)
+{
+    if (schema->defaults)
+        memcpy(target, schema->defaults, schema->struct_bytes);
+    else
+        memset(target, 0, schema->struct_bytes);
+    return api_decode_members(target, value, schema, context);
 }

@@ -6,12 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const api_endpoint api_pool_size __attribute__((weak)), api_flower_settings __attribute__((weak)),
-    api_get_topology __attribute__((weak)), api_post_topology __attribute__((weak)),
-    api_cpu_pinning __attribute__((weak)), api_delay_schedule __attribute__((weak)),
-    api_partition_balance __attribute__((weak)), api_partition_split __attribute__((weak)),
-    api_allocation_plan __attribute__((weak)), api_client_schedule __attribute__((weak)),
-    api_run_plan __attribute__((weak));
+extern const api_endpoint api_pool_size, api_flower_settings, api_get_topology, api_post_topology,
+    api_cpu_pinning, api_delay_schedule, api_partition_balance, api_partition_split,
+    api_allocation_plan, api_client_schedule, api_run_plan;
 extern const api_endpoint api_get_stats, api_post_stats, api_delete_stats, api_stats_runs;
 extern const api_endpoint api_healthz, api_readyz, api_metrics, api_version, api_static_file;
 
@@ -46,7 +43,7 @@ static bool has_path(const api_route *route, const char *target)
     const char *path = route->path;
     for (; *path && *path != '{' && *path == *target; path++)
         target++;
-    return route->endpoint && (*path == '{' || (*path == '\0' && (*target == '\0' || *target == '?')));
+    return *path == '{' || (*path == '\0' && (*target == '\0' || *target == '?'));
 }
 
 const api_route *api_find_route(const char *method, const char *target)

@@ -57,6 +57,19 @@ void fp_nest_error(fp_context *context, fp_path parent)
     pointer[1 + parent_bytes + kept_bytes] = '\0';
 }
 
+bool fp_unnest_error(fp_context *context, const char *parent)
+{
+    char *pointer = context->error.pointer;
+    const size_t parent_bytes = strlen(parent);
+    if (pointer[0] != '/' || strncmp(pointer + 1, parent, parent_bytes) != 0)
+        return false;
+    const char *rest = pointer + 1 + parent_bytes;
+    if (*rest != '/' && *rest != '\0')
+        return false;
+    memmove(pointer, rest, strlen(rest) + 1);
+    return true;
+}
+
 FP_PRINTF(3, 0)
 static fp_status format_list(const char **text, fp_context *context, const char *format,
                              va_list arguments)

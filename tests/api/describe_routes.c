@@ -36,8 +36,6 @@ int main(void)
     api_open_object(&out, NULL);
     api_open_list(&out, "routes");
     for (const api_route *route = api_routes; route < api_routes + api_route_count; route++) {
-        if (!route->endpoint)
-            continue;
         api_open_object(&out, NULL);
         api_write_text(&out, "method", route->method);
         api_write_text(&out, "path", route->path);

@@ -88,6 +88,9 @@ fp_path fp_at_key(const char *key);
 void fp_set_error(fp_context *context, fp_path at, const char *format, ...) FP_PRINTF(3, 4);
 /* Puts `parent` in front of the error's pointer. */
 void fp_nest_error(fp_context *context, fp_path parent);
+/* Takes `parent`, such as "nodes", off the front of the error's pointer. False if it is not there.
+ */
+bool fp_unnest_error(fp_context *context, const char *parent);
 
 /* Records an error and yields `status`. It is a macro so that analysers see which status. */
 #define fp_fail(context, status, at, ...) (fp_set_error(context, at, __VA_ARGS__), (status))

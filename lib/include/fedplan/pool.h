@@ -54,6 +54,8 @@ typedef struct fp_pool_spec {
     fp_scheduler scheduler;
 } fp_pool_spec;
 
+#define FP_MAX_LISTED_GPUS 32
+
 /* For one machine of a node. */
 typedef struct fp_node_plan {
     int64_t clients;
@@ -61,6 +63,13 @@ typedef struct fp_node_plan {
     const char *excluded;
     /* After the reserve. gpu_memory is the sum over GPUs, and the resources are the client's. */
     fp_amounts idle;
+    /*
+     * For each GPU that is not reserved: the clients that it has room for, and those that it gets
+     * if the GPUs fill in order. Empty if the client uses no GPU, or past FP_MAX_LISTED_GPUS.
+     */
+    int64_t *gpu_places;
+    int64_t *gpu_clients;
+    size_t gpu_count;
 } fp_node_plan;
 
 typedef struct fp_pool_plan {

@@ -1,0 +1,45 @@
+#include "amounts.h"
+
+#include <fedplan/pool.h>
+#include <fedplan/quantity.h>
+
+fp_status api_decode_amount(void *member, json_t *value, const api_field *field,
+                            fp_context *context)
+{
+    if (json_is_string(value))
+        return fp_parse_amount(member, json_string_value(value), context);
+    if (!json_is_number(value))
+        return api_wrong_type(context, value, "a number, or text such as \"3.5Gi\"");
+    return api_decode_real(member, value, field, context);
+}
+
+fp_status api_decode_resources(void *member, json_t *value, const api_field *field,
+                               fp_context *context)
+{
+    if (!json_is_object(value))
+        return api_wrong_type(context, value, "a map of amounts, such as {\"NPU\": 2}");
+    fp_resource *items;
+    FP_TRY(FP_ALLOC(context, items, json_object_size(value)));
+    size_t count = 0;
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+        json_t *amount = json_object_iter_value(at);
+        if (json_is_null(amount))
+            continue;
+        fp_resource *item = &items[count++];
+        item->name = json_object_iter_key(at);
+        FP_TRY_IN(context, fp_at_key(item->name),
+                  api_decode_amount(&item->amount, amount, field, context));
+    }
+    *(fp_resources *)member = (fp_resources){items, count};
+    return FP_OK;
+}
+
+fp_status api_decode_gpu_memory(void *member, json_t *value, const api_field *field,
+                                fp_context *context)
+{
+    static const api_field list = API_LIST("", fp_gpu_memory, list, count, api_decode_amount);
+    fp_gpu_memory *memory = member;
+    *memory = (fp_gpu_memory){0};
+    return json_is_array(value) ? api_decode_list(&memory->list, value, &list, context)
+                                : api_decode_amount(&memory->each, value, field, context);
+}

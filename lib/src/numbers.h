@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stddef.h>
 
 /* Each evaluates one argument twice. */
 #define FP_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -22,6 +23,19 @@ typedef __int128_t fp_wide;
 static inline int64_t fp_divide_up(int64_t dividend, int64_t divisor)
 {
     return dividend / divisor + (dividend % divisor != 0);
+}
+
+/* One of `parts` sizes that differ by at most 1, the larger first. */
+static inline int64_t fp_even_part(int64_t total, int64_t parts, int64_t index)
+{
+    return total / parts + (index < total % parts);
+}
+
+/* Fills items[] with 0, 1, 2, ... */
+static inline void fp_count_up(uint32_t *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        items[i] = (uint32_t)i;
 }
 
 /* For an exponent from 0 to 38. */

@@ -2,8 +2,6 @@
 
 #include "numbers.h"
 
-#include <math.h>
-
 uint64_t fp_splitmix64(uint64_t *state)
 {
     uint64_t mixed = *state += UINT64_C(0x9e3779b97f4a7c15);
@@ -23,18 +21,6 @@ fp_random fp_random_stream(int64_t seed, fp_stream stream, uint64_t index)
     for (size_t i = 0; i < FP_COUNT_OF(random.state); i++)
         random.state[i] = fp_splitmix64(&key);
     return random;
-}
-
-/* Marsaglia's polar method. Its second value is dropped, so that the generator is all the state. */
-double fp_random_normal(fp_random *random)
-{
-    for (;;) {
-        const double x = 2 * fp_random_unit(random) - 1;
-        const double y = 2 * fp_random_unit(random) - 1;
-        const double radius_squared = x * x + y * y;
-        if (radius_squared < 1)
-            return x * sqrt(-2 * log(radius_squared) / radius_squared);
-    }
 }
 
 void fp_random_shuffle(uint32_t *items, size_t count, size_t picks, fp_random *random)
@@ -62,8 +48,7 @@ static fp_status sample_dense(int64_t *sample, size_t picks, size_t population, 
 {
     uint32_t *items;
     FP_TRY(FP_ALLOC(context, items, population));
-    for (size_t i = 0; i < population; i++)
-        items[i] = (uint32_t)i;
+    fp_count_up(items, population);
     fp_random_shuffle(items, population, picks, random);
     for (size_t i = 0; i < picks; i++)
         sample[i] = items[i];

@@ -57,20 +57,3 @@ fp_status fp_sort(fp_keyed *items, size_t count, fp_context *context)
     fp_arena_rewind(&context->arena, &before);
     return FP_OK;
 }
-
-fp_status fp_percentiles(double *percents, size_t percent_count, const double *values, size_t count,
-                         fp_context *context)
-{
-    const fp_arena before = context->arena;
-    fp_keyed *order;
-    FP_TRY(FP_ALLOC(context, order, count));
-    for (size_t i = 0; i < count; i++)
-        order[i] = (fp_keyed){fp_key_of(values[i]), i};
-    FP_TRY(fp_sort(order, count, context));
-    for (size_t i = 0; i < percent_count; i++) {
-        const size_t rank = (size_t)ceil(percents[i] * (double)count / 100);
-        percents[i] = count ? values[order[rank ? rank - 1 : 0].index] : 0;
-    }
-    fp_arena_rewind(&context->arena, &before);
-    return FP_OK;
-}

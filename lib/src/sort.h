@@ -23,11 +23,4 @@ static inline uint64_t fp_key_of(double value)
 /* By rising key. Equal keys keep their order. */
 fp_status fp_sort(fp_keyed *items, size_t count, fp_context *context);
 
-/*
- * Replaces each of percents[] with that percentile of the values, which are at least 0. It is the
- * nearest rank: the least value that so many percent of the values do not exceed.
- */
-fp_status fp_percentiles(double *percents, size_t percent_count, const double *values, size_t count,
-                         fp_context *context);
-
 #endif

@@ -23,7 +23,6 @@ typedef enum fp_stream {
     FP_STREAM_TRIAL_COHORT = 8,
     FP_STREAM_TRIAL_DROPOUT = 9,
     FP_STREAM_TRIAL_DELAY = 10,
-    FP_STREAM_TRIAL_COST = 11,
 } fp_stream;
 
 uint64_t fp_splitmix64(uint64_t *state);
@@ -65,6 +64,13 @@ static inline double fp_random_unit(fp_random *random)
 
 /* Mean 0, standard deviation 1. */
 double fp_random_normal(fp_random *random);
+
+/* The logarithm of a Gamma(shape, 1) draw, which for a small shape is itself below any double. */
+double fp_random_log_gamma(fp_random *random, double shape);
+
+/* How many of the `marked` are among `picks` drawn from `population` without replacement. */
+int64_t fp_random_hypergeometric(fp_random *random, int64_t picks, int64_t marked,
+                                 int64_t population);
 
 /* Fisher-Yates from the front: items[0 .. picks) become a draw without replacement. */
 void fp_random_shuffle(uint32_t *items, size_t count, size_t picks, fp_random *random);

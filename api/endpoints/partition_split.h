@@ -1,0 +1,17 @@
+/* What run-plan shares with POST /v1/partition-split. */
+#ifndef API_PARTITION_SPLIT_H
+#define API_PARTITION_SPLIT_H
+
+#include "endpoint.h"
+
+#include <fedplan/split.h>
+
+typedef struct api_split_request {
+    fp_split_spec spec;
+    bool has_seed;
+} api_split_request;
+
+/* Of an api_split_request. */
+extern const api_schema api_split_schema;
+
+#endif

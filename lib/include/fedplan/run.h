@@ -1,0 +1,131 @@
+/* Forecasts a whole run by a seeded simulation. docs/run-plan.md has the rules. */
+#ifndef FEDPLAN_RUN_H
+#define FEDPLAN_RUN_H
+
+#include <fedplan/balance.h>
+#include <fedplan/delays.h>
+#include <fedplan/split.h>
+
+typedef struct fp_cost_sample {
+    int64_t rows;
+    double ms;
+} fp_cost_sample;
+
+/* A job computes for overhead_ms + per_row_ms * rows. With samples, those two are fitted. */
+typedef struct fp_cost_spec {
+    double overhead_ms;
+    double per_row_ms;
+    const fp_cost_sample *samples;
+    size_t sample_count;
+} fp_cost_spec;
+
+typedef struct fp_cost {
+    double overhead_ms;
+    double per_row_ms;
+    double rmse_ms; /* of a fit */
+    double r_squared;
+} fp_cost;
+
+typedef enum fp_training_mode {
+    FP_TRAINING_SYNC,
+    FP_TRAINING_ASYNC,
+} fp_training_mode;
+
+typedef enum fp_job_order {
+    FP_ORDER_ID,
+    FP_ORDER_LARGEST_FIRST, /* by the time that a job holds a worker */
+} fp_job_order;
+
+/* Start from FP_TRAINING_DEFAULTS. */
+typedef struct fp_training {
+    fp_training_mode mode;
+    double dropout; /* each job's chance never to report */
+
+    int64_t rounds;
+    bool has_clients_per_round; /* or else everyone */
+    int64_t clients_per_round;
+    double over_selection;
+    bool has_deadline;
+    double deadline_ms;
+    double server_ms;
+    fp_job_order order;
+
+    int64_t updates;
+    bool has_concurrency; /* or else everyone */
+    int64_t concurrency;
+    int64_t buffer;
+} fp_training;
+
+#define FP_TRAINING_DEFAULTS             \
+    {                                    \
+        .over_selection = 1, .buffer = 1 \
+    }
+
+typedef struct fp_run_spec {
+    int64_t workers;
+    const int64_t *rows; /* for each client, or NULL with a split */
+    size_t row_count;
+    const fp_split_spec *split;
+    fp_balance_scheme balance;
+    fp_delay_spec delays; /* its `clients` is not read */
+    bool redraw;          /* a new delay for each job */
+    bool sleep;           /* a client holds its worker through its delay */
+    fp_cost_spec cost;
+    fp_training training;
+    bool has_trials; /* or else 200, or as few as keep the jobs near 2,000,000 */
+    int64_t trials;
+    int64_t seed; /* of cohorts and dropouts. The split and the delays have their own. */
+    bool events;
+} fp_run_spec;
+
+typedef struct fp_spread {
+    double p05, p50, p95;
+} fp_spread;
+
+typedef struct fp_clock {
+    fp_spread total_ms; /* over the trials */
+    fp_spread round_ms; /* over their rounds, in sync mode */
+} fp_clock;
+
+typedef struct fp_scaling_point {
+    int64_t workers;
+    double total_ms; /* the wall clock's median */
+} fp_scaling_point;
+
+/* One job. A dropout has no worker, so that and its wall-clock times mean nothing. */
+typedef struct fp_event {
+    int64_t client;
+    int64_t round; /* in async mode, the version that it started from */
+    int64_t worker;
+    double start_ms, end_ms;
+    double device_start_ms, device_end_ms;
+    int64_t staleness;
+    bool dropout;
+    bool dropped; /* its update was not used */
+} fp_event;
+
+typedef struct fp_run_plan {
+    int64_t clients;
+    int64_t trials;
+    int64_t jobs; /* over all trials */
+    fp_cost cost;
+    fp_delay_summary delays;
+
+    fp_clock wall_clock;
+    double utilization;
+
+    fp_clock device_clock;
+    double dropped_fraction;
+    double mean_staleness;
+    int64_t p95_staleness, max_staleness;
+
+    fp_scaling_point *scaling; /* by rising size, with the spec's own among them */
+    size_t scaling_count;
+    fp_event *events; /* the first trial's, in order of start, on request */
+    size_t event_count;
+} fp_run_plan;
+
+/* Warns of more_workers_do_not_help, straggler, cohort_capped and overhead_clamped. */
+fp_status fp_plan_run(fp_run_plan *plan, const fp_run_spec *spec, fp_context *context);
+
+#endif

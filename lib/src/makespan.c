@@ -2,8 +2,6 @@
 #include "makespan.h"
 
 #include "numbers.h"
-#include <stdlib.h>
-#define P(n, d) (getenv(n) ? atof(getenv(n)) : (d))
 
 enum {
     BASE_STEPS = 30000000,
@@ -45,11 +43,6 @@ size_t fp_makespan_first_within(const fp_makespan *search, int64_t size)
     return first + (search->sizes[first] > size);
 }
 
-static double just_under_best(const fp_makespan *search)
-{
-    return nextafter(search->best, 0);
-}
-
 /*
  * The bound comes first: it leaves the least room, so it has the smallest tree, and a perfect
  * packing is found there sooner than anything a little worse.
@@ -59,22 +52,11 @@ static fp_status decide_slice(fp_makespan *search, int64_t steps)
     if (search->clients > MOST_CLIENTS_TO_DECIDE)
         return FP_OK;
     const int64_t until = search->steps + steps;
-    if (fp_makespan_capacity(search, 0, just_under_best(search)) > (int64_t)search->bound)
+    if (fp_makespan_capacity(search, 0, fp_makespan_just_under_best(search)) >
+        (int64_t)search->bound)
         FP_TRY(fp_makespan_decide(search, search->bound, until - steps / 2));
     while (fp_makespan_goes_on(search, until))
-        FP_TRY(fp_makespan_decide(search, just_under_best(search), until));
-    return FP_OK;
-}
-
-/* Each target lies `reach` of the way from the best time to the bound. */
-static fp_status repack_slice(fp_makespan *search, fp_repacker *repacker, double reach,
-                              int64_t steps)
-{
-    const int64_t until = search->steps + steps;
-    while (fp_makespan_goes_on(search, until)) {
-        const double target = ceil(search->best - (search->best - search->bound) * reach);
-        FP_TRY(fp_repack(repacker, FP_MIN(target, just_under_best(search)), until));
-    }
+        FP_TRY(fp_makespan_decide(search, fp_makespan_just_under_best(search), until));
     return FP_OK;
 }
 
@@ -89,18 +71,16 @@ fp_status fp_makespan_solve(fp_makespan *search, double effort)
     const int64_t until = search->steps + (int64_t)budget;
     if (fp_makespan_goes_on(search, until))
         FP_TRY(fp_makespan_exchange(search, until));
-    if (!fp_makespan_goes_on(search, until))
+    if (!fp_makespan_goes_on(search, until) || search->workers < 2)
         return FP_OK;
 
     /* Which of the two will succeed is not known, so they take turns of growing length. */
-    fp_repacker *repacker;
-    FP_TRY(fp_repacker_create(&repacker, search));
+    fp_walker *walker;
+    FP_TRY(fp_walker_create(&walker, search));
     for (int64_t slice = FIRST_SLICE_STEPS; fp_makespan_goes_on(search, until); slice *= 2) {
-        FP_TRY(
-            repack_slice(search, repacker, P("REACH", 0.2), FP_MIN(slice, until - search->steps)));
+        FP_TRY(fp_makespan_walk(walker, FP_MIN(search->steps + slice, until)));
         if (fp_makespan_goes_on(search, until))
-            FP_TRY(decide_slice(
-                search, FP_MIN((int64_t)((double)slice * P("DEC", 0.5)), until - search->steps)));
+            FP_TRY(decide_slice(search, FP_MIN(slice / 2, until - search->steps)));
     }
     return FP_OK;
 }

@@ -7,6 +7,8 @@
 
 #include <fedplan/context.h>
 
+#include <math.h>
+
 typedef struct fp_makespan {
     const int64_t *sizes; /* falling, each above 0 */
     size_t clients;
@@ -31,6 +33,11 @@ fp_status fp_makespan_solve(fp_makespan *search, double effort);
 static inline bool fp_makespan_is_solved(const fp_makespan *search)
 {
     return search->best <= search->bound;
+}
+
+static inline double fp_makespan_just_under_best(const fp_makespan *search)
+{
+    return nextafter(search->best, 0);
 }
 
 static inline bool fp_makespan_has_equal_speeds(const fp_makespan *search)
@@ -67,10 +74,10 @@ fp_status fp_makespan_exchange(fp_makespan *search, int64_t until);
 /* Finds a schedule that ends by `time`, or raises the bound past it, or runs out of steps. */
 fp_status fp_makespan_decide(fp_makespan *search, double time, int64_t until);
 
-typedef struct fp_repacker fp_repacker;
-fp_status fp_repacker_create(fp_repacker **repacker, fp_makespan *search);
-/* Looks for a schedule that ends by `time`, carrying on from where the last call stopped. */
-fp_status fp_repack(fp_repacker *repacker, double time, int64_t until);
+typedef struct fp_walker fp_walker;
+fp_status fp_walker_create(fp_walker **walker, fp_makespan *search);
+/* Looks for better schedules, carrying on from where the last call stopped. */
+fp_status fp_makespan_walk(fp_walker *walker, int64_t until);
 
 /* Gives each size in turn to the first free worker. Neither list need be in order. */
 fp_status fp_deal_to_first_free(uint32_t *owners, const int64_t *sizes, size_t clients,

@@ -9,8 +9,6 @@
 #include "numbers.h"
 
 #include <fedplan/random.h>
-static size_t HAND;
-static int TOUR;
 
 #define NOBODY UINT32_MAX
 
@@ -114,7 +112,7 @@ static size_t move(fp_walker *state)
     const bool long_rings = state->search->clients > MOST_FROM_EACH * workers;
     uint32_t hand[MOST_IN_HAND];
     size_t count =
-        take(hand, state, a, MOST_FROM_EACH - (long_rings && fp_random_below(random, 2)));
+        take(hand, state, a, MOST_FROM_EACH - (long_rings ? fp_random_below(random, 2) : 0));
     count += take(hand + count, state, b, MOST_FROM_EACH);
     const unsigned chosen = divide(state, hand, count, a, b, allowed);
     for (size_t i = 0; i < count; i++)
@@ -126,11 +124,6 @@ static size_t move(fp_walker *state)
 
 fp_status fp_walker_create(fp_walker **walker, fp_makespan *search)
 {
-    HOT = P("HOT", 0.3);
-    COLD = P("COLD", 0.02);
-    FOCUS = P("FOCUS", 0.3);
-    HAND = (size_t)P("HAND", 4);
-    CYC = P("CYC", 0);
     fp_context *context = search->context;
     FP_TRY(FP_ALLOC(context, *walker, 1));
     fp_walker *state = *walker;

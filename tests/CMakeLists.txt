@@ -14,11 +14,21 @@ endfunction()
 
 add_suites(lib fedplan_lib)
 
-# What reaches into the API's private headers.
-add_library(api_insider INTERFACE)
-target_include_directories(api_insider INTERFACE
-    ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR}/api/src)
-target_link_libraries(api_insider INTERFACE fedplan_api PkgConfig::JANSSON)
+add_library(test_host STATIC api/host.c ${PROJECT_SOURCE_DIR}/service/store_memory.c)
+target_include_directories(test_host
+    PUBLIC . ${PROJECT_SOURCE_DIR}/api/src PRIVATE ${PROJECT_SOURCE_DIR}/service)
+target_compile_definitions(test_host PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(test_host PUBLIC fedplan_api PkgConfig::JANSSON)
+
+add_suites(api test_host)
+target_link_options(api_test_allocation_failures PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 add_executable(describe_routes api/describe_routes.c)
-target_link_libraries(describe_routes PRIVATE api_insider)
+target_link_libraries(describe_routes PRIVATE test_host)
+
+# Built by fuzz/run, with clang.
+foreach(target api imports quantity query)
+    add_executable(fuzz_${target} EXCLUDE_FROM_ALL fuzz/fuzz_${target}.c)
+    target_link_libraries(fuzz_${target} PRIVATE test_host -fsanitize=fuzzer)
+endforeach()

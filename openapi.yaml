@@ -16,6 +16,499 @@ servers:
   - url: .
 security: [{}, {token: []}]
 paths:
+  /v1/pool-size:
+    post:
+      operationId: poolSize
+      summary: How many virtual clients can run at once
+      description: |
+        The cluster is one of `nodes`, `ray` and `kubernetes`, or else the machine that fedplan runs on. A pool
+        of 0 is a 422 with the code `pool_empty`. Warnings: `flower_overcounts`, `flower_undercounts`,
+        `gpu_fragmentation`, `gpu_memory_unknown`, `listing_truncated`, `constraint_not_applied`.
+      parameters:
+        - $ref: '#/components/parameters/CsvFormat'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/PoolRequest'}
+            examples:
+              nodes:
+                value:
+                  nodes:
+                  - {name: gpu, count: 2, num_cpus: 16, num_gpus: 2, memory: 64Gi, gpu_memory: 24564 MiB}
+                  client: {num_cpus: 1, num_gpus: 0.25, memory: 3.5Gi, gpu_memory: 3900Mi}
+                  reserve: {memory: 8Gi}
+      responses:
+        '200':
+          description: The plan.
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/PoolPlan'}
+              examples:
+                nodes:
+                  value:
+                    pool_size: 16
+                    cluster: nodes
+                    client: {num_cpus: 1, num_gpus: 0.25, memory: 3758096384, gpu_memory: 4089446400}
+                    nodes:
+                    - name: gpu
+                      count: 2
+                      clients: 8
+                      limited_by: num_gpus
+                      idle: {num_cpus: 8, num_gpus: 0, memory: 30064771072, gpu_memory: 18798870528}
+                      gpu_places: [4, 4]
+                      gpu_clients: [4, 4]
+                    warnings: []
+            text/csv:
+              schema:
+                type: string
+                description: "`name,count,clients,limited_by,excluded`"
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/flower-settings:
+    post:
+      operationId: flowerSettings
+      summary: The settings for the largest pool that Flower can run safely
+      description: |
+        Flower creates exactly `pool_size` actors, Ray can place them all, and nothing runs out of memory
+        however Ray packs them. If no settings do that, it is a 422 with the code `no_safe_settings`. Warning:
+        `pool_exceeds_clients`.
+      parameters:
+        - {name: format, in: query, schema: {enum: [json, text], default: json}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/FlowerRequest'}
+            examples:
+              one-machine:
+                value:
+                  clients: 100
+                  nodes:
+                  - {num_cpus: 16, num_gpus: 2, memory: 64Gi, gpu_memory: 24564Mi}
+                  reserve: {memory: 8Gi, gpu_memory: 2500Mi}
+                  client: {memory: 3.5Gi, gpu_memory: 3900Mi}
+      responses:
+        '200':
+          description: The plan.
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/FlowerSettings'}
+              examples:
+                one-machine:
+                  value:
+                    pool_size: 10
+                    num_cpus: 1
+                    num_gpus: 0.1999
+                    federation_config: num-supernodes=100 client-resources-num-cpus=1 client-resources-num-gpus=0.1999
+                    capacity: 10
+                    cluster: nodes
+                    warnings: []
+            text/plain:
+              schema: {type: string, description: "`federation_config` alone."}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/topology:
+    post:
+      operationId: describeTopology
+      summary: A machine's processors, memory and GPUs
+      description: |
+        A topology that cannot be loaded is a 422 with the code `bad_topology`. Warning: `gpus_from_pci_ids`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/TopologyRequest'}
+            examples:
+              synthetic:
+                value:
+                  topology: {synthetic: 'pack:2 numa:1 core:4 pu:2'}
+      responses:
+        '200':
+          description: The machine.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Topology'}
+              examples:
+                synthetic:
+                  value:
+                    packages: 2
+                    numa_nodes: 2
+                    cores: 8
+                    pus: 16
+                    gpus: 0
+                    gpu_devices: []
+                    node: {num_cpus: 16, num_gpus: 0}
+                    warnings: []
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: describeThisMachine
+      summary: This machine, within its affinity, cpuset, CPU quota and memory limit
+      responses:
+        '200':
+          description: The machine.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Topology'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/cpu-pinning:
+    post:
+      operationId: cpuPinning
+      summary: Whole cores, and the nearest GPU, for each worker
+      description: |
+        Warnings: `spans_numa_nodes`, `mixed_cores`, `cpu_quota`, `gpus_from_pci_ids`.
+      parameters:
+        - $ref: '#/components/parameters/CsvFormat'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/CpuPinningRequest'}
+            examples:
+              two-sockets:
+                value:
+                  workers: 2
+                  topology: {synthetic: 'pack:2 numa:1 core:4 pu:2'}
+      responses:
+        '200':
+          description: The plan.
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CpuPinning'}
+              examples:
+                two-sockets:
+                  value:
+                    workers:
+                    - cpus: 0-7
+                      numa_nodes: [0]
+                      gpu: null
+                    - cpus: 8-15
+                      numa_nodes: [1]
+                      gpu: null
+                    cores_per_worker: 4
+                    idle_cores: 0
+                    warnings: []
+            text/csv:
+              schema:
+                type: string
+                description: "`worker,cpus,numa_nodes,gpu`"
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/delay-schedule:
+    post:
+      operationId: delaySchedule
+      summary: A delay for each client
+      description: |
+        Drawn delays are rounded to 0.001 ms, and a client's draw does not change when `clients` grows. Warning:
+        `delay_at_limit`.
+      parameters:
+        - $ref: '#/components/parameters/CsvFormat'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/DelayScheduleRequest'}
+            examples:
+              groups:
+                value:
+                  clients: 4
+                  type: delay-groups
+                  groups:
+                  - {fraction: 0.75, delay_ms: 0}
+                  - {fraction: 0.25, delay_ms: 500}
+              lognormal:
+                value:
+                  {clients: 4, type: lognormal, median_ms: 200, sigma: 1, seed: 7}
+      responses:
+        '200':
+          description: The plan.
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DelaySchedule'}
+              examples:
+                groups:
+                  value:
+                    clients: 4
+                    type: delay-groups
+                    seed: 0
+                    delays_ms: [0, 0, 0, 500]
+                    groups:
+                    - {clients: 3, delay_ms: 0}
+                    - {clients: 1, delay_ms: 500}
+                    summary: {min_ms: 0, mean_ms: 125, p50_ms: 0, p95_ms: 500, max_ms: 500}
+                    warnings: []
+                lognormal:
+                  value:
+                    clients: 4
+                    type: lognormal
+                    seed: 7
+                    delays_ms: [376.551, 266.161, 2252.464, 111.145]
+                    groups: []
+                    summary: {min_ms: 111.145, mean_ms: 751.58025, p50_ms: 266.161, p95_ms: 2252.464, max_ms: 2252.464}
+                    warnings: []
+            text/csv:
+              schema:
+                type: string
+                description: "`client,delay_ms`"
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/partition-balance:
+    post:
+      operationId: partitionBalance
+      summary: Even out data that must stay on its workers
+      description: |
+        Give `rows` or `ranges`. Warning: `smaller_than_batch`.
+      parameters:
+        - $ref: '#/components/parameters/CsvFormat'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/BalanceRequest'}
+            examples:
+              average:
+                value:
+                  rows: [2, 6]
+                  scheme: balance-to-avg
+                  indices: true
+                  batch_size: 2
+      responses:
+        '200':
+          description: The plan.
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/BalancePlan'}
+              examples:
+                average:
+                  value:
+                    scheme: balance-to-avg
+                    seed: 0
+                    workers: 2
+                    before: {min_rows: 2, avg_rows: 4, max_rows: 6}
+                    after: {min_rows: 4, avg_rows: 4, max_rows: 4}
+                    rows_added: 2
+                    rows_dropped: 2
+                    partitions:
+                    - rows_before: 2
+                      rows_after: 4
+                      weight: 0.5
+                      batch_size: 2
+                      batches_per_epoch: 2
+                      indices: [0, 1, 0, 0]
+                    - rows_before: 6
+                      rows_after: 4
+                      weight: 1.5
+                      batch_size: 2
+                      batches_per_epoch: 2
+                      indices: [4, 1, 5, 2]
+                    warnings: []
+            text/csv:
+              schema:
+                type: string
+                description: "`worker,rows_before,rows_after,weight,batch_size,batches_per_epoch`; with `indices`, `worker,index`"
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/partition-split:
+    post:
+      operationId: partitionSplit
+      summary: Divide one data set among clients
+      description: |
+        Give one of `rows`, `class_counts` and `labels`. Every row goes to exactly one client.
+      parameters:
+        - $ref: '#/components/parameters/CsvFormat'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/SplitRequest'}
+            examples:
+              dirichlet:
+                value:
+                  clients: 3
+                  scheme: dirichlet
+                  alpha: 0.5
+                  class_counts: {cat: 6, dog: 6}
+                  indices: true
+      responses:
+        '200':
+          description: The plan.
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/SplitPlan'}
+              examples:
+                dirichlet:
+                  value:
+                    scheme: dirichlet
+                    seed: 0
+                    rows: [6, 3, 3]
+                    classes: [cat, dog]
+                    label_counts:
+                    - [5, 1]
+                    - [0, 3]
+                    - [1, 2]
+                    indices:
+                    - [4, 5, 10, 2, 3, 0]
+                    - [9, 6, 11]
+                    - [8, 7, 1]
+                    rows_moved: 0
+                    skew: {hellinger: 0.305923693514, gini: 0.166666666667}
+                    warnings: []
+            text/csv:
+              schema:
+                type: string
+                description: "`client,rows` and a column for each class; with `indices`, `client,index`"
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/allocation-plan:
+    post:
+      operationId: allocationPlan
+      summary: Spread ranges of iterations over cores
+      description: |
+        Warnings: `shares_ignored`, `shares_all_zero`.
+      parameters:
+        - $ref: '#/components/parameters/CsvFormat'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/AllocationRequest'}
+            examples:
+              shares:
+                value:
+                  cores: 3
+                  groups:
+                  - id: a
+                    iterations: 100
+                    shares: [0.2, 0.5, 0.1]
+      responses:
+        '200':
+          description: The plan.
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/AllocationPlan'}
+              examples:
+                shares:
+                  value:
+                    strategy: descending-share
+                    groups:
+                    - id: a
+                      ranges:
+                      - {core: 1, begin: 0, end: 50}
+                      - {core: 0, begin: 50, end: 70}
+                      - {core: 2, begin: 70, end: 80}
+                      - {core: 0, begin: 80, end: 87}
+                      - {core: 1, begin: 87, end: 94}
+                      - {core: 2, begin: 94, end: 100}
+                    cores:
+                    - {core: 0, iterations: 27}
+                    - {core: 1, iterations: 57}
+                    - {core: 2, iterations: 16}
+                    warnings: []
+            text/csv:
+              schema:
+                type: string
+                description: "`group,core,begin,end`"
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/client-schedule:
+    post:
+      operationId: clientSchedule
+      summary: Assign whole clients to workers so that the last finishes soonest
+      description: |
+        A later release may find a better schedule. Warning: `idle_workers`.
+      parameters:
+        - $ref: '#/components/parameters/CsvFormat'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ScheduleRequest'}
+            examples:
+              small:
+                value:
+                  costs: [3, 3, 2, 2, 2]
+                  workers: 2
+      responses:
+        '200':
+          description: The plan.
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Schedule'}
+              examples:
+                small:
+                  value:
+                    makespan: 6
+                    lower_bound: 6
+                    optimal: true
+                    fifo_makespan: 7
+                    loads: [6, 6]
+                    assignment: [1, 1, 0, 0, 0]
+                    seed: 0
+                    warnings: []
+            text/csv:
+              schema:
+                type: string
+                description: "`client,worker`"
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/run-plan:
+    post:
+      operationId: runPlan
+      summary: Forecast a whole run
+      description: |
+        Give `workers` or `pool`, and `rows` or `split`. All trials together may have 50,000,000 jobs. Warnings:
+        `more_workers_do_not_help`, `straggler`, `cohort_capped`, `overhead_clamped`, and those of the planners
+        that it calls.
+      parameters:
+        - $ref: '#/components/parameters/CsvFormat'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/RunRequest'}
+            examples:
+              sync:
+                value:
+                  workers: 2
+                  rows: [100, 200, 300, 400]
+                  cost: {overhead_ms: 50, per_row_ms: 2}
+                  training: {mode: sync, rounds: 10, clients_per_round: 3}
+      responses:
+        '200':
+          description: The plan.
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/RunPlan'}
+              examples:
+                sync:
+                  value:
+                    wall_clock:
+                      total_ms: {p05: 10400, p50: 11000, p95: 11600}
+                      round_ms: {p05: 900, p50: 1100, p95: 1300}
+                      utilization: 0.74848045
+                    device_clock:
+                      total_ms: {p05: 7500, p50: 8100, p95: 8500}
+                      round_ms: {p05: 650, p50: 850, p95: 850}
+                      dropped_fraction: 0
+                    scaling:
+                    - {workers: 1, total_ms: 16500}
+                    - {workers: 2, total_ms: 11000}
+                    - {workers: 3, total_ms: 8100}
+                    - {workers: 4, total_ms: 8100}
+                    workers: 2
+                    clients: 4
+                    cost: {overhead_ms: 50, per_row_ms: 2}
+                    delays: {min_ms: 0, mean_ms: 0, p50_ms: 0, p95_ms: 0, max_ms: 0}
+                    trials: 200
+                    jobs: 6000
+                    seed: 0
+                    warnings: []
+            text/csv:
+              schema:
+                type: string
+                description: "`workers,total_ms`; with `events`, the members of an event"
+        default: {$ref: '#/components/responses/Problem'}
   /stats:
     get:
       operationId: getStats
@@ -201,6 +694,593 @@ components:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
   schemas:
+    Amount:
+      type: [number, string]
+      minimum: 0
+      description: A number, a Kubernetes quantity (`500m`, `3.5Gi`, `1e9`) or a size (`16.000 GiB`, `40GB`). Memory is in bytes.
+    Resources: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: Custom amounts by name.}
+    Node:
+      type: object
+      additionalProperties: false
+      description: Machines that are alike. What a node does not list, it has none of.
+      properties:
+        name: {type: string}
+        count: {type: integer, minimum: 0, default: 1, description: "All counts together are at most 100,000."}
+        num_cpus: {$ref: '#/components/schemas/Amount'}
+        num_gpus: {$ref: '#/components/schemas/Amount'}
+        memory: {$ref: '#/components/schemas/Amount'}
+        gpu_memory:
+          description: Of one GPU, or a list with an amount for each.
+          oneOf: [{$ref: '#/components/schemas/Amount'}, {type: array, items: {$ref: '#/components/schemas/Amount'}}]
+        resources: {$ref: '#/components/schemas/Resources'}
+    Client:
+      type: object
+      additionalProperties: false
+      description: What one client needs. An amount of 0 sets no limit.
+      properties:
+        num_cpus: {$ref: '#/components/schemas/Amount', default: 1}
+        num_gpus: {$ref: '#/components/schemas/Amount', description: "Part of one GPU, or whole ones."}
+        memory: {$ref: '#/components/schemas/Amount'}
+        gpu_memory: {$ref: '#/components/schemas/Amount', description: On each GPU that it uses.}
+        resources: {$ref: '#/components/schemas/Resources', maxProperties: 64}
+    Reserve:
+      type: object
+      additionalProperties: false
+      description: Taken off each node.
+      properties:
+        num_cpus: {$ref: '#/components/schemas/Amount'}
+        num_gpus: {$ref: '#/components/schemas/Amount'}
+        memory: {$ref: '#/components/schemas/Amount'}
+        gpu_memory: {$ref: '#/components/schemas/Amount', description: Taken off each GPU.}
+        resources: {$ref: '#/components/schemas/Resources'}
+    Kubernetes:
+      type: object
+      additionalProperties: false
+      required: [nodes]
+      properties:
+        nodes: {type: [object, array], description: "The output of `kubectl get nodes -o json`."}
+        pods: {type: [object, array], description: "The output of `kubectl get pods -A -o json`."}
+        pod: {type: object, description: "A pod's spec, a Pod, or a workload with a template. It stands in for `client`."}
+    Ray:
+      type: [array, object]
+      description: The list from `ray.nodes()` or `ray list nodes --format json`, or the body of `/api/v0/nodes`.
+    AddedGpuMemory:
+      description: |
+        The memory of one GPU, which listings lack: one amount, a list with one for each GPU of a node, or a map by
+        node name or GPU model.
+      oneOf: [{$ref: '#/components/schemas/Amount'}, {type: array, items: {$ref: '#/components/schemas/Amount'}}, {$ref: '#/components/schemas/Resources'}]
+    PoolRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        nodes: {type: array, items: {$ref: '#/components/schemas/Node'}, minItems: 1}
+        ray: {$ref: '#/components/schemas/Ray'}
+        kubernetes: {$ref: '#/components/schemas/Kubernetes'}
+        gpu_memory: {$ref: '#/components/schemas/AddedGpuMemory'}
+        client: {$ref: '#/components/schemas/Client'}
+        reserve: {$ref: '#/components/schemas/Reserve'}
+    ClusterKind: {enum: [nodes, ray, kubernetes, this-machine]}
+    Amounts:
+      type: object
+      additionalProperties: false
+      required: [num_cpus, num_gpus]
+      properties:
+        num_cpus: {type: number}
+        num_gpus: {type: number}
+        memory: {type: number}
+        gpu_memory: {type: number}
+        resources: {type: object, additionalProperties: {type: number}}
+    PoolPlan:
+      type: object
+      additionalProperties: false
+      required: [pool_size, cluster, client, nodes, warnings]
+      properties:
+        pool_size: {$ref: '#/components/schemas/Count'}
+        cluster: {$ref: '#/components/schemas/ClusterKind'}
+        client: {$ref: '#/components/schemas/Amounts', description: What was used.}
+        nodes:
+          type: array
+          description: In the order of the input.
+          items:
+            type: object
+            additionalProperties: false
+            required: [count, clients]
+            properties:
+              name: {type: string}
+              count: {$ref: '#/components/schemas/Count'}
+              clients: {$ref: '#/components/schemas/Count', description: On one machine.}
+              limited_by: {type: string, description: The resource that runs out first.}
+              excluded: {type: string, description: Why the node is out.}
+              idle: {$ref: '#/components/schemas/Amounts', description: "Left on one machine, after the reserve. `gpu_memory` is over all its GPUs."}
+              gpu_places: {$ref: '#/components/schemas/Counts', description: "The clients that each GPU has room for, on nodes of up to 32."}
+              gpu_clients: {$ref: '#/components/schemas/Counts', description: The clients on each GPU if they fill in order.}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    FlowerRequest:
+      type: object
+      additionalProperties: false
+      required: [clients]
+      properties:
+        clients: {$ref: '#/components/schemas/Clients', description: The population. It does not cap the pool.}
+        nodes: {type: array, items: {$ref: '#/components/schemas/Node'}, minItems: 1}
+        ray: {$ref: '#/components/schemas/Ray'}
+        kubernetes: {$ref: '#/components/schemas/Kubernetes'}
+        gpu_memory: {$ref: '#/components/schemas/AddedGpuMemory'}
+        client: {$ref: '#/components/schemas/Client'}
+        reserve: {$ref: '#/components/schemas/Reserve'}
+    FlowerSettings:
+      type: object
+      additionalProperties: false
+      required: [pool_size, num_cpus, num_gpus, federation_config, capacity, cluster, warnings]
+      properties:
+        pool_size: {$ref: '#/components/schemas/Count'}
+        num_cpus: {$ref: '#/components/schemas/Count'}
+        num_gpus: {type: number, description: In steps of 0.0001.}
+        init_num_cpus: {$ref: '#/components/schemas/Count', description: "The CPUs that Ray may see, when a single machine must hide some."}
+        federation_config: {type: string, description: "For `flwr run . --federation-config=...`."}
+        capacity: {$ref: '#/components/schemas/Count', description: "What pool-size gives, which Flower's two numbers cannot always reach."}
+        cluster: {$ref: '#/components/schemas/ClusterKind'}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    TopologySource:
+      type: object
+      additionalProperties: false
+      description: One of the two. Left out, it is this machine.
+      properties:
+        xml: {type: string, description: "From `lstopo --of xml`. At most 8 MiB."}
+        synthetic: {type: string, description: "Such as `pack:2 core:8 pu:2`."}
+    TopologyRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        topology: {$ref: '#/components/schemas/TopologySource'}
+    Topology:
+      type: object
+      additionalProperties: false
+      required: [packages, numa_nodes, cores, pus, gpus, gpu_devices, node, warnings]
+      properties:
+        packages: {$ref: '#/components/schemas/Count'}
+        numa_nodes: {$ref: '#/components/schemas/Count'}
+        cores: {$ref: '#/components/schemas/Count'}
+        pus: {$ref: '#/components/schemas/Count'}
+        cpu_quota: {type: number, description: "In CPUs, if a control group sets one."}
+        gpus: {$ref: '#/components/schemas/Count'}
+        gpu_devices:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [pci_bus_id]
+            properties:
+              pci_bus_id: {type: string}
+              memory: {$ref: '#/components/schemas/Count', description: "In bytes, if known."}
+        node: {$ref: '#/components/schemas/Node', description: "An entry for the `nodes` of pool-size."}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    CpuPinningRequest:
+      type: object
+      additionalProperties: false
+      required: [workers]
+      properties:
+        workers: {$ref: '#/components/schemas/Workers'}
+        cores_per_worker: {$ref: '#/components/schemas/Workers', description: "By default, `floor(cores / workers)`."}
+        topology: {$ref: '#/components/schemas/TopologySource'}
+    CpuPinning:
+      type: object
+      additionalProperties: false
+      required: [workers, cores_per_worker, idle_cores, warnings]
+      properties:
+        workers:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [cpus, numa_nodes, gpu]
+            properties:
+              cpus: {type: string, description: "For `taskset -c`."}
+              numa_nodes: {$ref: '#/components/schemas/Counts'}
+              gpu: {type: [integer, 'null'], description: Its place in the order of PCI bus ids.}
+        cores_per_worker: {$ref: '#/components/schemas/Count'}
+        idle_cores: {$ref: '#/components/schemas/Count'}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    DelayType: {enum: [none, delay-groups, uniform, normal, half-normal, lognormal, log-normal, exponential, pareto, trace]}
+    DelayGroup:
+      type: object
+      additionalProperties: false
+      required: [fraction]
+      properties:
+        fraction: {type: number, maximum: 1, description: "At least one client's worth. Together they make 1."}
+        delay_ms: {$ref: '#/components/schemas/Ms'}
+        delay: {$ref: '#/components/schemas/Ms', description: "federer's name for `delay_ms`. One of the two is required."}
+    DelayScheduleRequest:
+      type: object
+      additionalProperties: false
+      required: [clients, type]
+      properties:
+        clients: {$ref: '#/components/schemas/Clients'}
+        seed: {$ref: '#/components/schemas/Seed'}
+        type: {$ref: '#/components/schemas/DelayType'}
+        groups: {type: array, items: {$ref: '#/components/schemas/DelayGroup'}, description: "For `delay-groups`."}
+        shuffle: {type: boolean, default: false, description: "For `delay-groups`: a seeded order."}
+        min_ms: {$ref: '#/components/schemas/Ms', description: "For `uniform` and `pareto`."}
+        max_ms: {$ref: '#/components/schemas/Ms', description: "For `uniform`."}
+        mean_ms: {$ref: '#/components/schemas/Ms', description: "For `normal` and `exponential`."}
+        stddev_ms: {$ref: '#/components/schemas/Ms', description: "For `normal`, which is clipped at 0."}
+        scale_ms: {$ref: '#/components/schemas/Ms', description: "For `half-normal`."}
+        median_ms: {$ref: '#/components/schemas/Ms', description: "For `lognormal`."}
+        sigma: {type: number, minimum: 0, maximum: 100, description: "For `lognormal`."}
+        alpha: {type: number, exclusiveMinimum: 0, description: "For `pareto`."}
+        samples_ms: {type: array, items: {$ref: '#/components/schemas/Ms'}, description: "For `trace`."}
+        cap_ms: {$ref: '#/components/schemas/Ms', description: Bounds each delay.}
+    DelaySummary:
+      type: object
+      additionalProperties: false
+      description: A percentile is the least delay that so many percent of the clients do not exceed.
+      required: [min_ms, mean_ms, p50_ms, p95_ms, max_ms]
+      properties:
+        min_ms: {$ref: '#/components/schemas/Ms'}
+        mean_ms: {$ref: '#/components/schemas/Ms'}
+        p50_ms: {$ref: '#/components/schemas/Ms'}
+        p95_ms: {$ref: '#/components/schemas/Ms'}
+        max_ms: {$ref: '#/components/schemas/Ms'}
+    DelaySchedule:
+      type: object
+      additionalProperties: false
+      required: [clients, type, seed, delays_ms, groups, summary, warnings]
+      properties:
+        clients: {$ref: '#/components/schemas/Clients'}
+        type: {$ref: '#/components/schemas/DelayType'}
+        seed: {$ref: '#/components/schemas/Seed'}
+        delays_ms: {type: array, items: {type: number}}
+        groups:
+          type: array
+          description: Empty when the delays are drawn.
+          items:
+            type: object
+            additionalProperties: false
+            required: [clients, delay_ms]
+            properties:
+              clients: {$ref: '#/components/schemas/Count'}
+              delay_ms: {$ref: '#/components/schemas/Ms'}
+        summary: {$ref: '#/components/schemas/DelaySummary'}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    BalanceScheme:
+      {enum: [keep, keep-data-on-worker, shuffle, subsample-to-min, replicate-to-max, balance-to-avg], default: keep}
+    MatrixRange:
+      type: object
+      additionalProperties: false
+      required: [begin, end]
+      properties:
+        worker: {type: string}
+        begin: {$ref: '#/components/schemas/Counts', minItems: 2, maxItems: 2, description: Row and column.}
+        end: {$ref: '#/components/schemas/Counts', minItems: 2, maxItems: 2, description: Exclusive.}
+    BalanceRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        rows: {$ref: '#/components/schemas/Counts', description: For each worker.}
+        ranges:
+          type: array
+          items: {$ref: '#/components/schemas/MatrixRange'}
+          description: Ranges that differ in their columns or overlap in their rows are `not_row_federated`.
+        scheme: {$ref: '#/components/schemas/BalanceScheme'}
+        seed: {$ref: '#/components/schemas/Seed'}
+        indices: {type: boolean, default: false, description: "Lists each worker's own row numbers, 20,000,000 at most."}
+        batch_size: {type: integer, minimum: 1}
+        runtime_balancing: {enum: [none, baseline, cycle-min, cycle-avg, cycle-max, scale-batch], default: none}
+    RowSummary:
+      type: object
+      additionalProperties: false
+      required: [min_rows, avg_rows, max_rows]
+      properties:
+        min_rows: {$ref: '#/components/schemas/Count'}
+        avg_rows: {$ref: '#/components/schemas/Count', description: Rounded down.}
+        max_rows: {$ref: '#/components/schemas/Count'}
+    BalancePlan:
+      type: object
+      additionalProperties: false
+      required: [scheme, seed, workers, before, after, rows_added, rows_dropped, partitions, warnings]
+      properties:
+        scheme: {$ref: '#/components/schemas/BalanceScheme'}
+        seed: {$ref: '#/components/schemas/Seed'}
+        workers: {$ref: '#/components/schemas/Count'}
+        before: {$ref: '#/components/schemas/RowSummary'}
+        after: {$ref: '#/components/schemas/RowSummary'}
+        rows_added: {$ref: '#/components/schemas/Count'}
+        rows_dropped: {$ref: '#/components/schemas/Count'}
+        partitions:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [rows_before, rows_after, weight]
+            properties:
+              worker: {type: string}
+              rows_before: {$ref: '#/components/schemas/Count'}
+              rows_after: {$ref: '#/components/schemas/Count'}
+              weight: {type: number, description: "`rows_before / before.avg_rows`, or 0 if that is 0."}
+              batch_size: {$ref: '#/components/schemas/Count'}
+              batches_per_epoch: {$ref: '#/components/schemas/Count'}
+              indices: {$ref: '#/components/schemas/Counts'}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    SplitScheme:
+      {enum: [iid, contiguous, round-robin, stratified, dirichlet, shards, classes-per-client, sizes], default: iid}
+    SplitRequest:
+      type: object
+      additionalProperties: false
+      required: [clients]
+      properties:
+        clients: {$ref: '#/components/schemas/Clients'}
+        scheme: {$ref: '#/components/schemas/SplitScheme'}
+        rows: {$ref: '#/components/schemas/Count', description: "A bare count, for the schemes that need no classes."}
+        class_counts:
+          description: A list, or a map by label. Rows are numbered class by class.
+          oneOf: [{$ref: '#/components/schemas/Counts'}, {type: object, additionalProperties: {$ref: '#/components/schemas/Count'}}]
+        labels: {type: array, items: {type: [number, string, boolean]}, description: 'One for each row. 7 and "7" are the same.'}
+        min_rows: {$ref: '#/components/schemas/Count', default: 1}
+        seed: {$ref: '#/components/schemas/Seed'}
+        label_counts: {type: boolean, default: true}
+        indices: {type: boolean, default: false}
+        alpha: {type: number, minimum: 1.0e-9, maximum: 1.0e+12, description: "Required for `dirichlet`. Less is more skewed."}
+        equal_sizes: {type: boolean, default: false, description: "For `dirichlet`."}
+        shards_per_client: {type: integer, minimum: 1, default: 2, description: "For `shards`."}
+        classes: {type: integer, minimum: 1, description: "Required for `classes-per-client`."}
+        weights: {type: array, items: {type: number, minimum: 0}, description: "For `sizes`: one for each client."}
+        sigma: {type: number, minimum: 0, maximum: 100, description: "For `sizes`: draws log-normal weights."}
+    SplitPlan:
+      type: object
+      additionalProperties: false
+      required: [scheme, seed, rows, classes, rows_moved, skew, warnings]
+      properties:
+        scheme: {$ref: '#/components/schemas/SplitScheme'}
+        seed: {$ref: '#/components/schemas/Seed'}
+        rows: {$ref: '#/components/schemas/Counts'}
+        classes: {type: array, items: {type: [integer, string]}, description: "Sorted. Empty for a bare count."}
+        label_counts: {type: array, items: {$ref: '#/components/schemas/Counts'}, description: Client by class.}
+        indices: {type: array, items: {$ref: '#/components/schemas/Counts'}, description: The row numbers of each client.}
+        rows_moved: {$ref: '#/components/schemas/Count', description: "After the draw, to meet `min_rows` or `equal_sizes`."}
+        skew:
+          type: object
+          additionalProperties: false
+          required: [hellinger, gini]
+          properties:
+            hellinger: {type: number, description: "The mean distance of a client's label mix from the whole's, from 0 to 1."}
+            gini: {type: number, description: Of the sizes.}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    IterationRange:
+      type: object
+      additionalProperties: false
+      required: [end]
+      properties:
+        begin: {type: integer, default: 0}
+        end: {type: integer, description: Exclusive.}
+    AllocationGroup:
+      type: object
+      additionalProperties: false
+      required: [iterations]
+      properties:
+        id: {type: [string, integer], description: "At most 256 bytes. By default, its place in the list."}
+        iterations: {oneOf: [{$ref: '#/components/schemas/Count'}, {$ref: '#/components/schemas/IterationRange'}]}
+        shares:
+          type: array
+          items: {type: number, minimum: 0, maximum: 1}
+          description: One for each core. Those missing at the end are 0. Without it, each core has `1/cores`.
+        stateful: {type: boolean, default: false, description: Is never split.}
+    AllocationStrategy: {enum: [descending-share, proportional, even], default: descending-share}
+    AllocationRequest:
+      type: object
+      additionalProperties: false
+      required: [groups]
+      properties:
+        groups: {type: array, items: {$ref: '#/components/schemas/AllocationGroup'}}
+        cores: {$ref: '#/components/schemas/Workers', description: "By default the longest `shares`, or else this machine's."}
+        strategy: {$ref: '#/components/schemas/AllocationStrategy'}
+    AllocationPlan:
+      type: object
+      additionalProperties: false
+      required: [strategy, groups, cores, warnings]
+      properties:
+        strategy: {$ref: '#/components/schemas/AllocationStrategy'}
+        groups:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [id, ranges]
+            properties:
+              id: {type: [string, integer]}
+              ranges:
+                type: array
+                description: In the order given out. They cover the group exactly once, and none is empty.
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [core, begin, end]
+                  properties: {core: {type: integer}, begin: {type: integer}, end: {type: integer}}
+        cores:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [core, iterations]
+            properties: {core: {type: integer}, iterations: {type: integer}}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    Worker:
+      type: object
+      additionalProperties: false
+      properties:
+        speed: {type: number, minimum: 1.0e-15, maximum: 1.0e+15, default: 1}
+    ScheduleRequest:
+      type: object
+      additionalProperties: false
+      required: [costs, workers]
+      properties:
+        costs: {type: array, items: {type: number, minimum: 0}, maxItems: 2000000, description: "One for each client, in any unit."}
+        workers: {oneOf: [{$ref: '#/components/schemas/Workers'}, {type: array, items: {$ref: '#/components/schemas/Worker'}}]}
+        overhead: {type: number, minimum: 0, default: 0, description: Added to each cost.}
+        effort: {type: number, minimum: 0, maximum: 100, default: 1, description: Scales the budget of steps. 0 does not search.}
+        seed: {$ref: '#/components/schemas/Seed'}
+    Schedule:
+      type: object
+      additionalProperties: false
+      required: [makespan, lower_bound, optimal, fifo_makespan, loads, assignment, seed, warnings]
+      properties:
+        makespan: {type: number}
+        lower_bound: {type: number, description: No assignment finishes sooner.}
+        optimal: {type: boolean, description: True only when proved.}
+        fifo_makespan: {type: number, description: "If the first free worker took each client in turn, as Flower's pool does."}
+        loads: {type: array, items: {type: number}, description: When each worker finishes.}
+        assignment: {$ref: '#/components/schemas/Counts', description: A worker for each client.}
+        seed: {$ref: '#/components/schemas/Seed'}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    RunBalance:
+      type: object
+      additionalProperties: false
+      properties:
+        scheme: {$ref: '#/components/schemas/BalanceScheme'}
+    RunDelays:
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        redraw: {type: boolean, default: false, description: Draws anew for each job.}
+        sleep: {type: boolean, default: false, description: A waiting client holds its worker.}
+        seed: {$ref: '#/components/schemas/Count', description: "By default, the run's."}
+        type: {$ref: '#/components/schemas/DelayType'}
+        groups: {type: array, items: {$ref: '#/components/schemas/DelayGroup'}, description: "For `delay-groups`."}
+        shuffle: {type: boolean, default: false, description: "For `delay-groups`: a seeded order."}
+        min_ms: {$ref: '#/components/schemas/Ms', description: "For `uniform` and `pareto`."}
+        max_ms: {$ref: '#/components/schemas/Ms', description: "For `uniform`."}
+        mean_ms: {$ref: '#/components/schemas/Ms', description: "For `normal` and `exponential`."}
+        stddev_ms: {$ref: '#/components/schemas/Ms', description: "For `normal`, which is clipped at 0."}
+        scale_ms: {$ref: '#/components/schemas/Ms', description: "For `half-normal`."}
+        median_ms: {$ref: '#/components/schemas/Ms', description: "For `lognormal`."}
+        sigma: {type: number, minimum: 0, maximum: 100, description: "For `lognormal`."}
+        alpha: {type: number, exclusiveMinimum: 0, description: "For `pareto`."}
+        samples_ms: {type: array, items: {$ref: '#/components/schemas/Ms'}, description: "For `trace`."}
+        cap_ms: {$ref: '#/components/schemas/Ms', description: Bounds each delay.}
+    CostSample:
+      type: object
+      additionalProperties: false
+      required: [rows, ms]
+      properties:
+        rows: {$ref: '#/components/schemas/Count'}
+        ms: {$ref: '#/components/schemas/Ms'}
+    Cost:
+      type: object
+      additionalProperties: false
+      description: The time that one job computes. Give the first two, or samples to fit them by least squares.
+      properties:
+        overhead_ms: {$ref: '#/components/schemas/Ms'}
+        per_row_ms: {$ref: '#/components/schemas/Ms'}
+        samples: {type: array, items: {$ref: '#/components/schemas/CostSample'}, minItems: 2}
+    Training:
+      type: object
+      additionalProperties: false
+      properties:
+        mode: {enum: [sync, async], default: sync}
+        dropout: {type: number, minimum: 0, maximum: 1, default: 0, description: The chance that a job never reports.}
+        rounds: {type: integer, minimum: 1, description: Required in sync mode.}
+        clients_per_round: {$ref: '#/components/schemas/Clients', description: "Sync: the reports that end a round. By default, everyone's."}
+        over_selection: {type: number, minimum: 1, default: 1, description: "Sync: a round starts so many times as many."}
+        deadline_ms: {$ref: '#/components/schemas/Ms', description: "Sync: ends a round at the latest."}
+        server_ms: {$ref: '#/components/schemas/Ms', description: "Sync: added to each round, on both clocks."}
+        order: {enum: [id, largest-first], default: id, description: "Sync: in which free workers take clients."}
+        updates: {type: integer, minimum: 1, maximum: 10000000, description: Required in async mode.}
+        concurrency: {$ref: '#/components/schemas/Clients', description: "Async: the clients that train at once. By default, everyone."}
+        buffer: {type: integer, minimum: 1, default: 1, description: "Async: the updates that make a version."}
+    RunRequest:
+      type: object
+      additionalProperties: false
+      required: [cost, training]
+      properties:
+        workers: {$ref: '#/components/schemas/Workers'}
+        pool: {$ref: '#/components/schemas/PoolRequest'}
+        rows: {$ref: '#/components/schemas/Counts', description: For each client.}
+        split: {$ref: '#/components/schemas/SplitRequest', description: "Its seed is by default the run's."}
+        balance: {$ref: '#/components/schemas/RunBalance'}
+        delays: {$ref: '#/components/schemas/RunDelays'}
+        cost: {$ref: '#/components/schemas/Cost'}
+        training: {$ref: '#/components/schemas/Training'}
+        trials: {type: integer, minimum: 1, maximum: 10000, description: "By default 200, or as few as keep the jobs near 2,000,000."}
+        seed: {$ref: '#/components/schemas/Seed'}
+        events: {type: boolean, default: false, description: "Lists the first trial's jobs, 2,000,000 at most."}
+    Spread:
+      type: object
+      additionalProperties: false
+      required: [p05, p50, p95]
+      properties: {p05: {type: number}, p50: {type: number}, p95: {type: number}}
+    Event:
+      type: object
+      additionalProperties: false
+      description: One job. A dropout holds no worker, so it has nulls.
+      required: [client, worker, start_ms, end_ms, staleness, dropped, device_start_ms, device_end_ms]
+      properties:
+        client: {$ref: '#/components/schemas/Count'}
+        round: {$ref: '#/components/schemas/Count', description: "In sync mode, from 0."}
+        version: {$ref: '#/components/schemas/Count', description: "In async mode, the one that it started from."}
+        worker: {type: [integer, 'null']}
+        start_ms: {type: [number, 'null'], description: On the wall clock.}
+        end_ms: {type: [number, 'null']}
+        staleness: {type: [integer, 'null']}
+        dropped: {type: boolean, description: Its update was not used.}
+        device_start_ms: {type: number}
+        device_end_ms: {type: number}
+    RunPlan:
+      type: object
+      additionalProperties: false
+      required: [wall_clock, device_clock, scaling, workers, clients, cost, delays, trials, jobs, seed, warnings]
+      properties:
+        wall_clock:
+          type: object
+          additionalProperties: false
+          description: How long the simulation keeps the pool busy.
+          required: [total_ms, utilization]
+          properties:
+            total_ms: {$ref: '#/components/schemas/Spread', description: Over the trials.}
+            round_ms: {$ref: '#/components/schemas/Spread', description: "Over their rounds, in sync mode."}
+            utilization: {type: number, minimum: 0, maximum: 1}
+        device_clock:
+          type: object
+          additionalProperties: false
+          description: The time that passes in the simulated world, where each client has its own device.
+          required: [total_ms, dropped_fraction]
+          properties:
+            total_ms: {$ref: '#/components/schemas/Spread'}
+            round_ms: {$ref: '#/components/schemas/Spread'}
+            dropped_fraction: {type: number, description: "Of the jobs: dropouts, late ones and surplus ones."}
+            staleness:
+              type: object
+              additionalProperties: false
+              description: In async mode.
+              required: [mean, p95, max]
+              properties: {mean: {type: number}, p95: {type: integer}, max: {type: integer}}
+        scaling:
+          type: array
+          description: The wall clock's median for smaller and larger pools, and for this one.
+          items:
+            type: object
+            additionalProperties: false
+            required: [workers, total_ms]
+            properties: {workers: {type: integer}, total_ms: {type: number}}
+        workers: {$ref: '#/components/schemas/Workers'}
+        clients: {$ref: '#/components/schemas/Clients'}
+        cost:
+          type: object
+          additionalProperties: false
+          required: [overhead_ms, per_row_ms]
+          properties:
+            overhead_ms: {type: number}
+            per_row_ms: {type: number}
+            rmse_ms: {type: number, description: "Of a fit: the root of the mean squared miss."}
+            r_squared: {type: number}
+        delays: {$ref: '#/components/schemas/DelaySummary'}
+        trials: {$ref: '#/components/schemas/Count'}
+        jobs: {$ref: '#/components/schemas/Count', description: Over all trials.}
+        seed: {$ref: '#/components/schemas/Seed'}
+        events: {type: array, items: {$ref: '#/components/schemas/Event'}}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    Clients: {type: integer, minimum: 1, maximum: 2000000}
+    Workers: {type: integer, minimum: 1, maximum: 65536}
+    Counts: {type: array, items: {type: integer, minimum: 0}}
+    Ms: {type: number, minimum: 0, maximum: 1.0e+12}
     StatsReport:
       type: object
       additionalProperties: false

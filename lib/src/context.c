@@ -74,13 +74,15 @@ FP_PRINTF(3, 0)
 static fp_status format_list(const char **text, fp_context *context, const char *format,
                              va_list arguments)
 {
-    char line[sizeof context->error.message];
-    vsnprintf(line, sizeof line, format, arguments);
-    const size_t bytes = strlen(line) + 1;
-    char *copy = fp_arena_bytes(&context->arena, bytes);
-    if (!copy)
+    va_list measured;
+    va_copy(measured, arguments);
+    const size_t bytes = (size_t)vsnprintf(NULL, 0, format, measured) + 1;
+    va_end(measured);
+    char *line = fp_arena_bytes(&context->arena, bytes);
+    if (!line)
         return FP_NO_MEMORY;
-    *text = memcpy(copy, line, bytes);
+    vsnprintf(line, bytes, format, arguments);
+    *text = line;
     return FP_OK;
 }
 

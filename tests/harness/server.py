@@ -62,10 +62,10 @@ class Reply:
 
 
 class Server:
-    def __init__(self, *flags, env=None, launcher=(), check_reply=None):
+    def __init__(self, *flags, env=None, launcher=(), program=PROGRAM, check_reply=None):
         self.check_reply = check_reply
         self.log_file = tempfile.NamedTemporaryFile()
-        self.process = subprocess.Popen([*launcher, PROGRAM, "--port=0", *map(str, flags)],
+        self.process = subprocess.Popen([*launcher, program, "--port=0", *map(str, flags)],
                                         stderr=self.log_file, env=environment(**env or {}))
         self.url, self.port = wait_until(self.find_address)
 

@@ -1,0 +1,5 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [deployment.yaml, service.yaml, disruption-budget.yaml]
+images:
+  - {name: fedplan, newName: fedplan, newTag: latest} # where you pushed deploy/Dockerfile's image

@@ -1,0 +1,37 @@
+"""Runs fedplan beside its peers, checks the answers, and prints ratios as medians."""
+import argparse
+import json
+import sys
+
+import numpy as np
+
+from . import growth, heavy, small
+
+parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
+parser.add_argument("--sizes", type=argparse.FileType(encoding="utf-8-sig"),
+                    help="a JSON list of rows for each client; by default 204,088 drawn ones")
+parser.add_argument("rows", nargs="*", metavar="ROW", help="the rows to run; by default all")
+arguments = parser.parse_args()
+sizes = (json.load(arguments.sizes) if arguments.sizes
+         else (np.random.default_rng(0).lognormal(3, 1.6, 204_088).astype(int) + 1).tolist())
+
+# Each yields the work, the peer, the result, and whether that is as required.
+ROWS = {
+    "requests": small.requests,
+    "shuffle": heavy.shuffle,
+    "schedule": lambda: heavy.schedule(sizes),
+    "dirichlet": heavy.dirichlet,
+    "forecast": lambda: heavy.forecast(sizes),
+    "growth": growth.growth,
+    "idle": small.idle,
+}
+if not set(arguments.rows) <= set(ROWS):
+    parser.error(f"the rows are {', '.join(ROWS)}")
+
+print("| Work | Peer | fedplan |\n|---|---|---|")
+all_hold = True
+for name in arguments.rows or ROWS:
+    for work, peer, result, holds in ROWS[name]():
+        print(f"| {work} | {peer} | {result}{'' if holds else ' **MISSED**'} |", flush=True)
+        all_hold &= holds
+sys.exit(not all_hold)

@@ -1,0 +1,64 @@
+"""Each planner beside itself at a tenth of the size."""
+import random
+
+import orjson
+
+from harness.server import Server
+
+from .timing import race
+
+
+def drawn(count, most):
+    return random.Random(0).choices(range(1, most), k=count)
+
+
+def nodes(count):
+    return [{"num_cpus": 8 << i % 4, "num_gpus": 1 + i % 3, "memory": f"{memory + 60}Gi",
+             "gpu_memory": "24Gi"} for i, memory in enumerate(drawn(count, 200))]
+
+
+CLIENT = {"memory": "3Gi", "gpu_memory": "5Gi"}
+REQUESTS = {
+    "pool-size": lambda scale: {"nodes": nodes(10_000 * scale), "client": CLIENT},
+    "flower-settings": lambda scale: {"nodes": nodes(10_000 * scale), "client": CLIENT,
+                                      "clients": 100},
+    "cpu-pinning": lambda scale: {"workers": 50 * scale,
+                                  "topology": {"synthetic": f"pack:{2 * scale} core:50 pu:2"}},
+    "delay-schedule": lambda scale: {"clients": 200_000 * scale, "type": "lognormal",
+                                     "median_ms": 100, "sigma": 1},
+    "partition-balance": lambda scale: {"rows": drawn(1000 * scale, 2000), "indices": True,
+                                        "scheme": "balance-to-avg"},
+    "partition-split": lambda scale: {"clients": 1000 * scale, "scheme": "dirichlet", "alpha": 0.5,
+                                      "class_counts": [100_000 * scale] * 10, "indices": True},
+    "allocation-plan": lambda scale: {"cores": 16, "groups": [
+        {"iterations": iterations} for iterations in drawn(5000 * scale, 10**6)]},
+    "client-schedule": lambda scale: {"costs": drawn(200_000 * scale, 5000), "workers": 256},
+    "run-plan": lambda scale: {"workers": 16, "rows": drawn(20_000 * scale, 5000), "trials": 20,
+                               "cost": {"per_row_ms": 1},
+                               "training": {"rounds": 100 * scale, "clients_per_round": 100}},
+}
+
+
+def ask(server, path, body):
+    """Reads the reply without keeping it, so that the client's own memory does not count."""
+    connection, block = server.connect(), bytearray(1 << 18)
+    connection.request("POST", f"/v1/{path}", body)
+    response = connection.getresponse()
+    assert response.status == 200, response.read()
+    while response.readinto(block):
+        pass
+    connection.close()
+
+
+def growth():
+    for path, request in REQUESTS.items():
+        small, large = (orjson.dumps(request(scale)) for scale in (1, 10))
+        with Server() as for_small, Server() as for_large:
+            idle_mib = for_small.memory_mib()
+            time_ratio, times_ms, _, _ = race(lambda: ask(for_large, path, large),
+                                              lambda: ask(for_small, path, small))
+            memory_ratio = (for_large.memory_mib() - idle_mib) / max(
+                for_small.memory_mib() - idle_mib, 1)
+        yield (f"`{path}` at ten times the size", "Itself",
+               f"{time_ratio:.1f} times the time ({times_ms[0]:.0f} ms), "
+               f"{memory_ratio:.1f} times the memory", max(time_ratio, memory_ratio) <= 15)

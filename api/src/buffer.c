@@ -45,6 +45,7 @@ char *api_buffer_grow(api_buffer *buffer, size_t more_bytes)
         refund(buffer, charge_bytes);
         return NULL;
     }
+    fp_prefer_huge_pages(bytes, capacity_bytes);
     buffer->bytes = bytes;
     buffer->capacity_bytes = capacity_bytes;
     buffer->failed = false;

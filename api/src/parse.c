@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-    CHUNK_BYTES = 64 << 10
+    FIRST_CHUNK_BYTES = 64 << 10,
+    LARGEST_CHUNK_BYTES = 16 << 20,
 };
 
 /* jansson's allocator takes no argument to find its heap by. */
@@ -21,12 +22,13 @@ static void *take_from_arena(api_json_heap *heap, size_t bytes)
 static void *allocate(size_t bytes)
 {
     api_json_heap *heap = current_heap;
-    if (bytes > CHUNK_BYTES / 16 || heap->arena.unpooled)
+    if (bytes > FIRST_CHUNK_BYTES / 16 || heap->arena.unpooled)
         return take_from_arena(heap, bytes);
     bytes = (bytes + 7) & ~(size_t)7;
     if (bytes > heap->room_bytes) {
-        heap->next = take_from_arena(heap, CHUNK_BYTES);
-        heap->room_bytes = CHUNK_BYTES;
+        heap->next = take_from_arena(heap, heap->chunk_bytes);
+        heap->room_bytes = heap->chunk_bytes;
+        heap->chunk_bytes *= heap->chunk_bytes < LARGEST_CHUNK_BYTES ? 2 : 1;
     }
     heap->next += bytes;
     heap->room_bytes -= bytes;
@@ -49,6 +51,7 @@ void api_json_heap_open(api_json_heap *heap, fp_arena empty)
     heap->arena = empty;
     heap->next = heap->first;
     heap->room_bytes = sizeof heap->first;
+    heap->chunk_bytes = FIRST_CHUNK_BYTES;
     current_heap = heap;
 }
 
@@ -133,8 +136,8 @@ static const char *advise(const json_error_t *error)
     return "";
 }
 
-fp_status api_parse(json_t **tree, api_text_position *position, const char *body,
-                    size_t body_bytes, fp_context *context)
+fp_status api_parse(json_t **tree, api_text_position *position, const char *body, size_t body_bytes,
+                    fp_context *context)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (starts_with(body, body_bytes, byte_order_mark)) {
@@ -150,8 +153,8 @@ fp_status api_parse(json_t **tree, api_text_position *position, const char *body
     if (*tree)
         return FP_OK;
 
-    *position = (api_text_position){error.line > 0 ? error.line : 1,
-                                    error.column > 0 ? error.column : 1};
+    *position =
+        (api_text_position){error.line > 0 ? error.line : 1, error.column > 0 ? error.column : 1};
     const char *diagnosis = diagnose_body(body, body_bytes);
     const char *cause = json_error_code(&error) == json_error_null_character
                             ? "text may not hold \\u0000"

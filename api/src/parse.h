@@ -17,6 +17,7 @@ typedef struct api_json_heap {
     fp_arena arena;
     char *next;
     size_t room_bytes;
+    size_t chunk_bytes; /* the next one's. They grow, so that a large tree gets huge pages. */
     alignas(8) char first[8 << 10]; /* enough for a small request */
 } api_json_heap;
 
@@ -29,7 +30,7 @@ void api_json_heap_close(api_json_heap *heap);
 /* A lower bound on the memory of the body's tree, found some 30 times faster than by parsing. */
 size_t api_least_tree_bytes(const char *body, size_t body_bytes);
 
-fp_status api_parse(json_t **tree, api_text_position *position, const char *body,
-                    size_t body_bytes, fp_context *context);
+fp_status api_parse(json_t **tree, api_text_position *position, const char *body, size_t body_bytes,
+                    fp_context *context);
 
 #endif

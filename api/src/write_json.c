@@ -190,34 +190,57 @@ void api_write_thousandths(api_buffer *out, const char *key, int64_t value)
     end_with(out, at, ',');
 }
 
-#define WRITE_LIST(out, key, values, count, print)                               \
-    do {                                                                         \
-        api_open_list(out, key);                                                 \
-        for (size_t i = 0; i < (count);) {                                       \
-            const size_t end = (count) - i < BATCH ? (count) : i + BATCH;        \
-            char *at = api_buffer_room(out, (end - i) * (FP_NUMBER_BYTES + 1));  \
-            if (!at)                                                             \
-                return;                                                          \
-            for (; i < end; i++) {                                               \
-                at = print(at, (values)[i]);                                     \
-                *at++ = ',';                                                     \
-            }                                                                    \
-            api_buffer_keep(out, at);                                            \
-        }                                                                        \
-        api_close_list(out);                                                     \
-    } while (0)
+/* Prints values[first .. first + count), with a comma after each. */
+typedef char *batch_printer(char *at, const void *values, size_t first, size_t count);
+
+static void write_list(api_buffer *out, const char *key, const void *values, size_t count,
+                       batch_printer *print)
+{
+    api_open_list(out, key);
+    for (size_t first = 0; first < count; first += BATCH) {
+        const size_t batch = count - first < BATCH ? count - first : BATCH;
+        char *at = api_buffer_room(out, batch * (FP_NUMBER_BYTES + 1));
+        if (!at)
+            return;
+        api_buffer_keep(out, print(at, values, first, batch));
+    }
+    api_close_list(out);
+}
+
+static char *print_counts(char *at, const void *values, size_t first, size_t count)
+{
+    for (size_t i = first; i < first + count; i++) {
+        at = fp_print_integer(at, ((const int64_t *)values)[i]);
+        *at++ = ',';
+    }
+    return at;
+}
+
+static char *print_indices(char *at, const void *values, size_t first, size_t count)
+{
+    return fp_print_indices(at, (const uint32_t *)values + first, count);
+}
+
+static char *print_reals(char *at, const void *values, size_t first, size_t count)
+{
+    for (size_t i = first; i < first + count; i++) {
+        at = print_real(at, ((const double *)values)[i]);
+        *at++ = ',';
+    }
+    return at;
+}
 
 void api_write_counts(api_buffer *out, const char *key, const int64_t *values, size_t count)
 {
-    WRITE_LIST(out, key, values, count, fp_print_integer);
+    write_list(out, key, values, count, print_counts);
 }
 
 void api_write_indices(api_buffer *out, const char *key, const uint32_t *values, size_t count)
 {
-    WRITE_LIST(out, key, values, count, fp_print_integer);
+    write_list(out, key, values, count, print_indices);
 }
 
 void api_write_reals(api_buffer *out, const char *key, const double *values, size_t count)
 {
-    WRITE_LIST(out, key, values, count, print_real);
+    write_list(out, key, values, count, print_reals);
 }

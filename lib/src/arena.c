@@ -1,14 +1,18 @@
 #include <fedplan/arena.h>
 
+#include <malloc.h>
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     ALIGNMENT = alignof(max_align_t),
     FIRST_POOL_BYTES = 16 << 10,
     LARGEST_POOL_BYTES = 4 << 20,
+    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 struct fp_arena_block {
@@ -16,6 +20,15 @@ struct fp_arena_block {
     size_t bytes;
     alignas(ALIGNMENT) char data[];
 };
+
+void fp_prefer_huge_pages(void *block, size_t bytes)
+{
+    if (bytes < HUGE_PAGE_BYTES)
+        return;
+    /* Advice for only a part would split the mapping, which realloc could then not move whole. */
+    const size_t lead_bytes = (uintptr_t)block % (size_t)getpagesize();
+    madvise((char *)block - lead_bytes, lead_bytes + malloc_usable_size(block), MADV_HUGEPAGE);
+}
 
 static void *add_block(fp_arena *arena, size_t data_bytes, bool zeroed)
 {
@@ -30,6 +43,7 @@ static void *add_block(fp_arena *arena, size_t data_bytes, bool zeroed)
             arena->meter->refund(arena->meter, bytes);
         return NULL;
     }
+    fp_prefer_huge_pages(block, bytes);
     block->older = arena->newest;
     block->bytes = bytes;
     arena->newest = block;

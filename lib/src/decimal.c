@@ -8,6 +8,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are laid out in a word");
 
+#define SHORT_END 100000000 /* the digits of a lesser number fit in one word */
+
 static fp_decimal without_trailing_zeros(uint64_t digits, int exponent)
 {
     for (; digits && digits % 10 == 0; digits /= 10)
@@ -77,14 +79,28 @@ fp_decimal fp_decimal_of(double value)
     return value >= 1e-9 && value < 1e15 ? shortest_by_interval(value) : shortest_by_trial(value);
 }
 
-/* The eight digits of a value below 1e8, one in each byte, split by halves side by side. */
+#define UNITS(at)                                                                 \
+    (at), (at) + (1 << 24), (at) + (2 << 24), (at) + (3 << 24), (at) + (4 << 24), \
+        (at) + (5 << 24), (at) + (6 << 24), (at) + (7 << 24), (at) + (8 << 24), (at) + (9 << 24)
+#define TENS(at)                                                                          \
+    UNITS(at), UNITS((at) + (1 << 16)), UNITS((at) + (2 << 16)), UNITS((at) + (3 << 16)), \
+        UNITS((at) + (4 << 16)), UNITS((at) + (5 << 16)), UNITS((at) + (6 << 16)),        \
+        UNITS((at) + (7 << 16)), UNITS((at) + (8 << 16)), UNITS((at) + (9 << 16))
+#define HUNDREDS(at)                                                                          \
+    TENS(at), TENS((at) + 0x100), TENS((at) + 0x200), TENS((at) + 0x300), TENS((at) + 0x400), \
+        TENS((at) + 0x500), TENS((at) + 0x600), TENS((at) + 0x700), TENS((at) + 0x800),       \
+        TENS((at) + 0x900)
+
+/* The four digits of each number, one in each byte. */
+static const uint32_t four_digits[10000] = {HUNDREDS(0), HUNDREDS(1), HUNDREDS(2), HUNDREDS(3),
+                                            HUNDREDS(4), HUNDREDS(5), HUNDREDS(6), HUNDREDS(7),
+                                            HUNDREDS(8), HUNDREDS(9)};
+
+/* The same for the eight digits of a value below 1e8. */
 static uint64_t spread_digits(uint64_t value)
 {
-    const uint64_t fours = value / 10000 | (value % 10000) << 32;
-    const uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
-    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    const uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
-    return tens | (twos - 10 * tens) << 8;
+    return four_digits[(uint32_t)value / 10000] | (uint64_t)four_digits[(uint32_t)value % 10000]
+                                                      << 32;
 }
 
 static char *print_digits(char *out, uint64_t digits, int count)
@@ -94,14 +110,28 @@ static char *print_digits(char *out, uint64_t digits, int count)
     return out + count;
 }
 
-static char *print_unsigned(char *out, uint64_t value)
+static char *print_short(char *out, uint64_t value)
 {
-    if (value >= 100000000)
-        return print_digits(print_unsigned(out, value / 100000000),
-                            spread_digits(value % 100000000), 8);
     const uint64_t digits = spread_digits(value);
     const int leading_zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
     return print_digits(out, digits >> 8 * leading_zeros, 8 - leading_zeros);
+}
+
+static char *print_unsigned(char *out, uint64_t value)
+{
+    if (value < SHORT_END)
+        return print_short(out, value);
+    return print_digits(print_unsigned(out, value / SHORT_END), spread_digits(value % SHORT_END),
+                        8);
+}
+
+char *fp_print_indices(char *out, const uint32_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        out = values[i] < SHORT_END ? print_short(out, values[i]) : print_unsigned(out, values[i]);
+        *out++ = ',';
+    }
+    return out;
 }
 
 char *fp_print_integer(char *out, int64_t value)

@@ -32,4 +32,7 @@ void fp_arena_rewind(fp_arena *arena, const fp_arena *earlier);
 /* Frees everything. The arena can be used again. */
 void fp_arena_release(fp_arena *arena);
 
+/* Asks for huge pages under a large block from malloc, which saves most of its page faults. */
+void fp_prefer_huge_pages(void *block, size_t bytes);
+
 #endif

@@ -20,6 +20,8 @@ fp_decimal fp_decimal_of(double value);
 /* Each returns the end of what it printed. A real prints as JavaScript prints it. */
 char *fp_print_integer(char *out, int64_t value);
 char *fp_print_real(char *out, double value);
+/* With a comma after each. It needs that room for each. */
+char *fp_print_indices(char *out, const uint32_t *values, size_t count);
 
 typedef struct fp_number_text {
     char text[FP_NUMBER_BYTES + 8];

@@ -219,7 +219,8 @@ static fp_status list_runs(api_call *call, void *request)
     return FP_OK;
 }
 
-const api_endpoint api_get_stats = {.answer = read_stats, .query = &read_query, .no_warnings = true};
+const api_endpoint api_get_stats = {
+    .answer = read_stats, .query = &read_query, .no_warnings = true};
 const api_endpoint api_post_stats = {
     .answer = add_report, .body = &report_schema, .query = &write_query, .no_warnings = true};
 const api_endpoint api_delete_stats = {

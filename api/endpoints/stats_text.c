@@ -9,7 +9,10 @@ typedef struct line {
     api_total out_of; /* a second timer, after a slash */
 } line;
 
-#define LINE(text, name) {.label = (text), .total = API_TOTAL_##name}
+#define LINE(text, name)                           \
+    {                                              \
+        .label = (text), .total = API_TOTAL_##name \
+    }
 
 static const line opening[] = {
     LINE("Paramserv total execution time:\t", execution),

@@ -117,8 +117,10 @@ void api_write_quoted(api_buffer *out, const char *text)
         const unsigned char byte = (unsigned char)*text;
         if (byte == '\0')
             break;
-        if (byte == '"' || byte == '\\' || byte == '\n')
-            api_buffer_add(out, (char[]){'\\', byte == '\n' ? (char)'n' : *text}, 2);
+        if (byte == '"' || byte == '\\')
+            api_buffer_add(out, (char[]){'\\', *text}, 2);
+        else if (byte == '\n')
+            api_buffer_add(out, "\\n", 2);
         else
             api_buffer_print(out, "\\u%04x", byte < 0x80 ? byte : 0xfffd);
     }

@@ -5,6 +5,8 @@
 
 #include <fedplan/decimal.h>
 
+#include <assert.h>
+
 /* A count times a weight of this many digits fits in an fp_wide. */
 enum {
     WEIGHT_DIGITS = 22
@@ -57,6 +59,7 @@ fp_status fp_apportion(int64_t *parts, int64_t total, const double *weights, siz
     fp_wide sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += scaled[i];
+    assert(sum > 0 || count == 0);
 
     int64_t rest = total;
     for (size_t i = 0; i < count; i++) {

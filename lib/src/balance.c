@@ -18,7 +18,7 @@ static fp_status check_spec(const fp_balance_spec *spec, fp_context *context)
                        "cannot be given with \"rows\": give one of them");
     FP_TRY(fp_check_list(context, "rows", spec->rows, spec->row_count, 0, FP_MAX_CLIENTS));
     FP_TRY(fp_check_list(context, "ranges", spec->ranges, spec->range_count, 0, FP_MAX_CLIENTS));
-    for (size_t i = 0; i < spec->row_count; i++)
+    for (size_t i = 0; spec->rows && i < spec->row_count; i++)
         FP_TRY_IN(context, fp_at("rows/%zu", i),
                   fp_check_count(context, "", spec->rows[i], 0, FP_MAX_INTEGER));
     FP_TRY(fp_check_choice(context, "scheme", spec->scheme, FP_BALANCE_TO_AVG));

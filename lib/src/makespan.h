@@ -77,7 +77,7 @@ fp_status fp_makespan_decide(fp_makespan *search, double time, int64_t until);
 typedef struct fp_walker fp_walker;
 fp_status fp_walker_create(fp_walker **walker, fp_makespan *search);
 /* Looks for better schedules, carrying on from where the last call stopped. */
-fp_status fp_makespan_walk(fp_walker *walker, int64_t until);
+fp_status fp_makespan_walk(fp_walker *state, int64_t until);
 
 /* Gives each size in turn to the first free worker. Neither list need be in order. */
 fp_status fp_deal_to_first_free(uint32_t *owners, const int64_t *sizes, size_t clients,

@@ -96,7 +96,7 @@ static fp_status time_devices(double *total_ms, trial *now)
         const size_t at = (uint32_t)next.index;
         /* The limit was checked on the average number of dropouts, and this run has had far more.
          */
-        if (++now->pass->jobs > 2 * FP_MAX_JOBS)
+        if (++now->pass->jobs > INT64_C(2) * FP_MAX_JOBS)
             return fp_fail(run->context, FP_OVER_LIMIT, fp_at("training/dropout"),
                            "makes more jobs than the limit of %d: lower it", FP_MAX_JOBS);
         *total_ms = fp_real_of(next.key);

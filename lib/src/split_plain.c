@@ -2,6 +2,8 @@
 #include "apportion.h"
 #include "split.h"
 
+#include <assert.h>
+
 enum {
     /* A hypergeometric draw for a cell costs about as much as shuffling so many rows. */
     ROWS_PER_DRAW = 16,
@@ -114,6 +116,7 @@ fp_status fp_split_sizes(fp_split *split)
 fp_status fp_split_stratified(fp_split *split)
 {
     const int64_t clients = (int64_t)split->clients;
+    assert(clients > 0);
     FP_TRY(fp_reserve_cells(split, fp_table_cells(split), 0));
     int64_t first = 0;
     for (size_t class_id = 0; class_id < split->data.class_count; class_id++) {

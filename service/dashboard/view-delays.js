@@ -106,7 +106,7 @@ function histogram({ delays_ms, summary }) {
       ),
     );
     Object.entries({ median: summary.p50_ms, p95: summary.p95_ms }).forEach(([name, ms], i) => {
-      plot.line([ms / unit.ms, ms / unit.ms], [0, top], "mark");
+      plot.line([ms / unit.ms, ms / unit.ms], [0, top * (1 - 0.08 * i)], "mark");
       plot.label(ms / unit.ms, top * (0.97 - 0.08 * i), `${name} ${duration(ms)}`);
     });
     return plot;

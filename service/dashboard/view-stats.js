@@ -55,7 +55,7 @@ function invitation() {
     html(
       "pre",
       {},
-      `curl ${new URL("stats?run=NAME", location.href)} -d '{"workers": 4, "timings_ms": {"setup": 250}}'`,
+      `curl '${new URL("stats?run=NAME", location.href)}' -d '{"workers": 4, "timings_ms": {"setup": 250}}'`,
     ),
     send,
     failure,

@@ -38,7 +38,8 @@ def shuffle():
         lambda: dumps(np.random.default_rng(0).permutation(rows)))
     indices = np.array(plan["partitions"][0]["indices"])
     assert is_permutation(indices, rows) and np.sum(indices == np.arange(rows)) < 20
-    yield "10 million shuffled indices", "NumPy and orjson", share_of_time(ratio, times_ms), ratio <= 1
+    yield ("10 million shuffled indices", "NumPy and orjson", share_of_time(ratio, times_ms),
+           ratio <= 1)
 
 
 def schedule(sizes):
@@ -88,5 +89,6 @@ def forecast(sizes):
     for clock, totals_ms in zip(("wall_clock", "device_clock"), zip(*totals)):
         assert abs(plan[clock]["total_ms"]["p50"] / statistics.median(totals_ms) - 1) < 0.08
     yield (f"Simulated jobs a second: 20 trials of 1,000 rounds of 100 out of {len(sizes):,}",
-           "Plain Python", f"{1 / ratio:.0f} times ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})",
+           "Plain Python",
+           f"{1 / ratio:.0f} times ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})",
            ratio <= 1 / 20 and times_ms[0] < 1000)

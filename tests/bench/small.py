@@ -15,6 +15,7 @@ from harness.server import Reply, Server, environment, free_port, wait_until
 
 BODY = json.dumps({"nodes": [{"name": "gpu", "count": 2, "num_cpus": 16, "num_gpus": 2}],
                    "client": {"num_cpus": 1, "num_gpus": 0.25}})
+NODE_PEER = Path(__file__).with_name("pool-size.js")
 NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
 http {{
   access_log off; keepalive_requests 100000000; default_type application/json;
@@ -31,9 +32,10 @@ def pinned(place):
 def pool_size_at(port):
     """None until the server answers."""
     request = f"POST /v1/pool-size HTTP/1.0\r\nContent-Length: {len(BODY)}\r\n\r\n{BODY}"
-    with contextlib.suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)) as link:
-        link.sendall(request.encode())
-        return Reply.read_from(link).json["pool_size"]
+    with contextlib.suppress(ConnectionError):
+        with socket.create_connection(("127.0.0.1", port)) as link:
+            link.sendall(request.encode())
+            return Reply.read_from(link).json["pool_size"]
 
 
 @contextlib.contextmanager
@@ -60,7 +62,7 @@ def requests():
         settings.write_text(NGINX.format(port=ports[1],
                                          reply=server.post("/v1/pool-size", BODY).text))
         with running(*pinned(0), "/usr/sbin/nginx", "-p", folder, "-c", settings), \
-                running(*pinned(0), "node", Path(__file__).with_name("pool-size.js"), str(ports[2])):
+                running(*pinned(0), "node", NODE_PEER, str(ports[2])):
             for port in ports:
                 assert wait_until(lambda: pool_size_at(port)) == 16
                 requests_per_s(port, script, 1)
@@ -83,5 +85,6 @@ def idle():
         server.get("/readyz")
         mib = server.memory_mib("VmRSS")
     ready_ms = statistics.median(times_ms)
-    yield ("An idle server", "", f"{mib:.1f} MiB, and a first plan {ready_ms:.0f} ms after its start",
+    yield ("An idle server", "",
+           f"{mib:.1f} MiB, and a first plan {ready_ms:.0f} ms after its start",
            mib < 10 and ready_ms < 50)

@@ -6,7 +6,8 @@ import pytest
 
 from harness import BUILD, ROOT
 
-SOURCES = [path for folder in ("lib", "api", "service") for path in ROOT.glob(f"{folder}/**/*.[ch]")]
+SOURCES = [path for folder in ("lib", "api", "service")
+           for path in ROOT.glob(f"{folder}/**/*.[ch]")]
 
 
 @pytest.mark.parametrize("header, homes", [

@@ -60,8 +60,9 @@ TEST(each_order_of_a_shuffle_is_as_likely_as_any_other)
     int counts[3][3] = {0};
     for (size_t i = 0; i < WORKERS; i++)
         counts[plan.indices[3 * i]][plan.indices[3 * i + 1]]++;
-    for (int order = 0; order < 9; order++)
-        assert_near(counts[order / 3][order % 3], order % 4 ? 2000 : 0, 130);
+    for (int first = 0; first < 3; first++)
+        for (int second = 0; second < 3; second++)
+            assert_near(counts[first][second], first == second ? 0 : 2000, 130);
 }
 
 TEST(a_few_rows_of_very_many_cost_only_the_few)

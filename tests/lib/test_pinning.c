@@ -144,9 +144,9 @@ static uint64_t whole_cores_of(const char *list)
 {
     uint64_t threads[2] = {0};
     for (char *end; *list; list = end + (*end == ',')) {
-        const long first = strtol(list, &end, 10);
-        const long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
-        for (long cpu = first; cpu <= last; cpu++)
+        const size_t first = strtoul(list, &end, 10);
+        const size_t last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
+        for (size_t cpu = first; cpu <= last; cpu++)
             threads[cpu >= 100] |= UINT64_C(1) << cpu % 100;
     }
     assert_int_equal(threads[0], threads[1]);

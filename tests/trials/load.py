@@ -92,7 +92,8 @@ def slow_clients():
         wait_until(lambda: server.metric("connections") == 1)
         closed_s = time.monotonic() - start
     yield (f"`/healthz`, on new connections, beside {count:,} stalled ones at `--timeout 5`",
-           f"p99 {p99_ms:.1f} ms; all closed after {closed_s:.1f} s", p99_ms < 100 and closed_s < 12)
+           f"p99 {p99_ms:.1f} ms; all closed after {closed_s:.1f} s",
+           p99_ms < 100 and closed_s < 12)
 
 
 def drain():

@@ -21,9 +21,8 @@ char *api_buffer_grow(api_buffer *buffer, size_t more_bytes);
 /* Where `bytes` more can be written, or NULL. api_buffer_keep then says how far they went. */
 static inline char *api_buffer_room(api_buffer *buffer, size_t bytes)
 {
-    return buffer->capacity_bytes - buffer->used_bytes > bytes
-               ? buffer->bytes + buffer->used_bytes
-               : api_buffer_grow(buffer, bytes);
+    return buffer->capacity_bytes - buffer->used_bytes > bytes ? buffer->bytes + buffer->used_bytes
+                                                               : api_buffer_grow(buffer, bytes);
 }
 
 static inline void api_buffer_keep(api_buffer *buffer, const char *end)

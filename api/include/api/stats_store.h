@@ -5,12 +5,14 @@
 #include <fedplan/context.h>
 
 /* The names are also the fields of a stored run, so none may change. */
+// clang-format off
 #define API_TIMERS(X)                                                                         \
     X(execution) X(setup) X(gradient_compute) X(aggregation) X(local_model_update)            \
     X(model_broadcast) X(batch_indexing) X(rpc_request) X(validation)                         \
     X(fed_data_partitioning) X(fed_worker_computing) X(fed_gradient_weighting)                \
     X(fed_communication) X(fed_network) X(fed_aggregation) X(he_encryption)                   \
     X(he_accumulation) X(he_partial_decryption) X(he_decryption)
+// clang-format on
 
 /* What is added up: the workers, and each timer in microseconds. */
 typedef enum api_total {
@@ -52,7 +54,8 @@ typedef void api_run_visitor(void *visitor, const char *run);
 typedef struct api_stats_store api_stats_store;
 struct api_stats_store {
     bool waits; /* on a network */
-    api_store_result (*add)(api_stats_store *store, const char *run, const api_stats_report *report);
+    api_store_result (*add)(api_stats_store *store, const char *run,
+                            const api_stats_report *report);
     api_store_result (*read)(api_stats_store *store, const char *run, api_stats *stats);
     api_store_result (*reset)(api_stats_store *store, const char *run);
     /* Visits the named runs in byte order. */

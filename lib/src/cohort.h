@@ -20,7 +20,7 @@ typedef struct fp_cohort {
 
 fp_status fp_cohort_open(fp_cohort *cohort, size_t size, size_t population, fp_context *context);
 
-/* Fills `members`. */
-void fp_cohort_draw(fp_cohort *cohort, fp_random *random);
+/* Fills `members`, and meanwhile has the CPU fetch their entries of `table`, which is read next. */
+void fp_cohort_draw(fp_cohort *cohort, fp_random *random, const void *table, size_t entry_bytes);
 
 #endif

@@ -1,6 +1,7 @@
 /* Synchronous rounds. */
 #include "cohort.h"
 #include "run.h"
+#include "run_pool.h"
 #include "select.h"
 
 /* The arrays have an entry for each client of the round that will report, in the order of start. */
@@ -35,7 +36,7 @@ static fp_status start_largest_first(sync_round *now)
 static fp_status draw_round(sync_round *now, fp_trial_draws *draws)
 {
     const fp_run *run = now->run;
-    fp_cohort_draw(&now->cohort, &draws->cohort);
+    fp_cohort_draw(&now->cohort, &draws->cohort, run->jobs, sizeof *run->jobs);
     size_t reporters = 0, first_dropout = run->in_flight;
     for (size_t i = 0; i < run->in_flight; i++) {
         const uint32_t client = now->cohort.members[i];
@@ -80,26 +81,6 @@ static double time_devices(sync_round *now)
     return end_ms;
 }
 
-/* When the last worker finishes. `events` is optional, and gets times from the round's start. */
-static double time_workers(sync_round *now, size_t workers, fp_event *events)
-{
-    fp_tournament_start(&now->workers, FP_MIN(workers, now->reporters));
-    fp_keyed first_free = {0};
-    double last_ms = 0;
-    for (size_t i = 0; i < now->reporters; i++) {
-        const size_t worker = first_free.index;
-        const double start_ms = fp_real_of(first_free.key),
-                     end_ms = start_ms + now->jobs[i].hold_ms;
-        if (events)
-            events[i] =
-                (fp_event){.worker = (int64_t)worker, .start_ms = start_ms, .end_ms = end_ms};
-        last_ms = FP_MAX(last_ms, end_ms);
-        first_free =
-            fp_tournament_replay(now->workers, worker, (fp_keyed){fp_key_of(end_ms), worker});
-    }
-    return last_ms;
-}
-
 /* Of the reports that tie at the round's end, those of the lowest ids are used. */
 static fp_status mark_unused(sync_round *now, fp_event *events, double end_ms)
 {
@@ -122,7 +103,7 @@ static fp_status list_events(sync_round *now, int64_t number, double end_ms)
     fp_pass *pass = now->pass;
     fp_event *events = pass->events + pass->event_count;
     pass->event_count += now->run->in_flight;
-    time_workers(now, (size_t)pass->pools[0], events);
+    fp_place_jobs(events, now->jobs, now->reporters, (size_t)pass->pools[0], now->workers);
     for (size_t i = 0; i < now->run->in_flight; i++) {
         fp_event *event = &events[i];
         event->client = now->clients[i];
@@ -146,7 +127,8 @@ static fp_status play_round(sync_round *now, int64_t trial, int64_t number, fp_t
         FP_TRY(list_events(now, number, end_ms));
     pass->device_ms[trial] += end_ms + server_ms;
     for (size_t pool = 0; pool < pass->pool_count; pool++) {
-        const double wall_ms = time_workers(now, (size_t)pass->pools[pool], NULL) + server_ms;
+        const double wall_ms = server_ms + fp_time_jobs(now->jobs, now->reporters,
+                                                        (size_t)pass->pools[pool], now->workers);
         pass->wall_ms[(int64_t)pool * pass->trials + trial] += wall_ms;
         if (pool == 0 && pass->round_count < pass->round_room) {
             pass->wall_round_ms[pass->round_count] = wall_ms;

@@ -67,9 +67,10 @@ static fp_status check_spec(const fp_delay_spec *spec, fp_context *context)
                                          : fp_check_distribution(spec, context);
 }
 
-static fp_status deal_groups(fp_delay_plan *plan, const fp_delay_spec *spec,
-                             const fp_delay_group *groups, size_t group_count, fp_context *context)
+static fp_status deal_groups(fp_delay_plan *plan, const fp_delay_spec *spec, fp_context *context)
 {
+    const fp_delay_group *groups = spec->groups;
+    const size_t group_count = spec->group_count;
     FP_TRY(FP_ALLOC(context, plan->groups, group_count));
     plan->group_count = group_count;
     careful_sum cumulative = {0};
@@ -95,12 +96,19 @@ static void shuffle_delays(double *delays_ms, const fp_delay_spec *spec)
     }
 }
 
+/* The delays and their summary are 0 already. */
+static fp_status put_in_one_group(fp_delay_plan *plan, int64_t clients, fp_context *context)
+{
+    FP_TRY(FP_ALLOC(context, plan->groups, 1));
+    plan->groups[0] = (fp_planned_group){clients, 0};
+    plan->group_count = 1;
+    return FP_OK;
+}
+
 static fp_status fill_delays(fp_delay_plan *plan, const fp_delay_spec *spec, fp_context *context)
 {
-    if (spec->type == FP_DELAY_NONE)
-        return deal_groups(plan, spec, &(fp_delay_group){.fraction = 1}, 1, context);
     if (spec->type == FP_DELAY_GROUPS) {
-        FP_TRY(deal_groups(plan, spec, spec->groups, spec->group_count, context));
+        FP_TRY(deal_groups(plan, spec, context));
         if (spec->shuffle)
             shuffle_delays(plan->delays_ms, spec);
         return FP_OK;
@@ -142,6 +150,8 @@ fp_status fp_plan_delays(fp_delay_plan *plan, const fp_delay_spec *spec, fp_cont
     FP_TRY(check_spec(spec, context));
     FP_TRY(fp_spend(context, spec->clients * STEPS_PER_DRAW));
     FP_TRY(FP_ALLOC(context, plan->delays_ms, spec->clients));
+    if (spec->type == FP_DELAY_NONE)
+        return put_in_one_group(plan, spec->clients, context);
     FP_TRY(fill_delays(plan, spec, context));
     FP_TRY(summarise(&plan->summary, plan->delays_ms, (size_t)spec->clients, context));
     if (fp_delays_are_drawn(spec) && !spec->has_cap && plan->summary.max_ms == FP_MAX_MS)

@@ -22,28 +22,40 @@ double fp_place_jobs(fp_event *events, const fp_job *jobs, size_t job_count, siz
     return last_ms;
 }
 
+typedef double pair __attribute__((vector_size(2 * sizeof(double))));
+
+static inline pair clamp(double value, pair least, pair most)
+{
+    pair out;
+    /* Unrolled first, it would not become one instruction for each step. */
+#pragma GCC unroll 1
+    for (int i = 0; i < 2; i++) {
+        const double raised = FP_MAX(least[i], value);
+        out[i] = FP_MIN(most[i], raised);
+    }
+    return out;
+}
+
 /*
  * Keeps the times at which the workers come free in rising order, down the first column and then
  * the second. A job's end replaces the first and sinks to its place. That takes no branch, and one
  * instruction does both columns, so for a few workers it outruns any tree.
  */
-static double time_few_workers(const fp_job *jobs, size_t job_count, size_t workers)
+static inline double time_few_workers(const fp_job *jobs, size_t job_count, size_t workers,
+                                      size_t rows)
 {
-    const size_t rows = (workers + 1) / 2;
-    double free_ms[FEW_WORKERS / 2 + 1][2] = {0};
-    free_ms[rows - 1][1] = workers % 2 ? INFINITY : 0;
-    free_ms[rows][1] = INFINITY;
+    pair free_ms[FEW_WORKERS / 2 + 1];
+    for (size_t row = 0; row < rows; row++)
+        free_ms[row] = (pair){row < workers ? 0 : INFINITY, rows + row < workers ? 0 : INFINITY};
+    double last_ms = 0;
     for (size_t i = 0; i < job_count; i++) {
         const double end_ms = free_ms[0][0] + jobs[i].hold_ms;
-        free_ms[rows][0] = free_ms[0][1];
-        for (size_t row = 0; row < rows; row++) {
-            for (size_t column = 0; column < 2; column++) {
-                const double later_ms = FP_MAX(free_ms[row][column], end_ms);
-                free_ms[row][column] = FP_MIN(free_ms[row + 1][column], later_ms);
-            }
-        }
+        last_ms = FP_MAX(last_ms, end_ms);
+        free_ms[rows] = (pair){free_ms[0][1], INFINITY};
+        for (size_t row = 0; row < rows; row++)
+            free_ms[row] = clamp(end_ms, free_ms[row], free_ms[row + 1]);
     }
-    return free_ms[(workers - 1) % rows][(workers - 1) / rows];
+    return last_ms;
 }
 
 double fp_time_jobs(const fp_job *jobs, size_t job_count, size_t workers, fp_tournament scratch)
@@ -54,6 +66,14 @@ double fp_time_jobs(const fp_job *jobs, size_t job_count, size_t workers, fp_tou
             longest_ms = FP_MAX(longest_ms, jobs[i].hold_ms);
         return longest_ms;
     }
-    return workers <= FEW_WORKERS ? time_few_workers(jobs, job_count, workers)
-                                  : fp_place_jobs(NULL, jobs, job_count, workers, scratch);
+    /* With the rows a constant, the times stay in registers. */
+    if (workers <= 4)
+        return time_few_workers(jobs, job_count, workers, 2);
+    if (workers <= 8)
+        return time_few_workers(jobs, job_count, workers, 4);
+    if (workers <= 16)
+        return time_few_workers(jobs, job_count, workers, 8);
+    if (workers <= FEW_WORKERS)
+        return time_few_workers(jobs, job_count, workers, FEW_WORKERS / 2);
+    return fp_place_jobs(NULL, jobs, job_count, workers, scratch);
 }

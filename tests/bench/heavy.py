@@ -79,16 +79,27 @@ def dirichlet():
            "NumPy and orjson", share_of_time(ratio, times_ms), ratio <= 1)
 
 
-def forecast(sizes):
+def race_forecast(sizes, trials, turns):
     request = {"workers": 16, "rows": sizes, "cost": {"overhead_ms": 50, "per_row_ms": 1},
-               "training": {"rounds": 1000, "clients_per_round": 100}}
-    ratio, times_ms, plan, totals = race_over_http(
+               "training": {"rounds": 1000, "clients_per_round": 100}, "trials": trials}
+    other_pools = [1, 2, 4, 8, 32, 64, 100]
+    ratio, times_ms, plan, (totals, scaling) = race_over_http(
         "/v1/run-plan", request,
-        lambda: peers.simulate_rounds([50.0 + rows for rows in sizes], 16, 1000, 100, 20), turns=7)
-    assert plan["jobs"] == 2_000_000
+        lambda: peers.simulate_rounds([50.0 + rows for rows in sizes], 16, other_pools,
+                                      rounds=1000, cohort=100, trials=trials), turns)
+    assert plan["jobs"] == trials * 100_000
     for clock, totals_ms in zip(("wall_clock", "device_clock"), zip(*totals)):
         assert abs(plan[clock]["total_ms"]["p50"] / statistics.median(totals_ms) - 1) < 0.08
-    yield (f"Simulated jobs a second: 20 trials of 1,000 rounds of 100 out of {len(sizes):,}",
-           "Plain Python",
-           f"{1 / ratio:.0f} times ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})",
-           ratio <= 1 / 20 and times_ms[0] < 1000)
+    curve = {point["workers"]: point["total_ms"] for point in plan["scaling"]}
+    assert sorted(curve) == sorted([16, *other_pools])
+    assert all(abs(curve[pool] / total_ms - 1) < 0.2 for pool, total_ms in scaling.items())
+    return (f"Simulated jobs a second: {trials} trials of 1,000 rounds of 100 "
+            f"out of {len(sizes):,}", "Plain Python",
+            f"{1 / ratio:.1f} times ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})",
+            ratio <= 1 / 20 and times_ms[0] < 1000)
+
+
+def forecast(sizes):
+    """At the default of 20 trials, reading the request takes nearly as long as the simulation."""
+    yield race_forecast(sizes, trials=20, turns=9)
+    yield race_forecast(sizes, trials=100, turns=3)

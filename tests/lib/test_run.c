@@ -43,6 +43,7 @@ TEST(equal_clients_run_in_waves)
 }
 
 TEST(one_worker_takes_the_sum_and_holds_delays_only_if_clients_sleep)
+TEST(each_size_of_pool_gives_the_next_job_to_its_first_free_worker)
 {
     fp_run_spec spec = spec_for(rising_rows, 1, 2);
     spec.delays = (fp_delay_spec){.type = FP_DELAY_UNIFORM, .min_ms = 5, .max_ms = 5};
@@ -50,6 +51,26 @@ TEST(one_worker_takes_the_sum_and_holds_delays_only_if_clients_sleep)
     spec.sleep = true;
     assert_near(plan_of(&spec).wall_clock.total_ms.p50, 2 * (78 + 60), 0);
     assert_near(plan_of(&spec).device_clock.total_ms.p50, 2 * 17, 0);
+}
+
+TEST(each_size_of_pool_gives_the_next_job_to_its_first_free_worker)
+{
+    int64_t rows[70];
+    fp_random random = fp_random_stream(1, FP_STREAM_SCHEDULE, 0);
+    for (size_t workers = 1; workers <= FP_COUNT_OF(rows) + 1; workers++) {
+        int64_t free_ms[FP_COUNT_OF(rows) + 1] = {0}, last_ms = 0;
+        for (size_t i = 0; i < FP_COUNT_OF(rows); i++) {
+            rows[i] = (int64_t)fp_random_below(&random, 1000);
+            size_t first = 0;
+            for (size_t worker = 0; worker < workers; worker++)
+                first = free_ms[worker] < free_ms[first] ? worker : first;
+            free_ms[first] += rows[i];
+            last_ms = free_ms[first] > last_ms ? free_ms[first] : last_ms;
+        }
+        fp_run_spec spec = spec_for(rows, (int64_t)workers, 1);
+        spec.row_count = FP_COUNT_OF(rows);
+        assert_near(plan_of(&spec).wall_clock.total_ms.p50, (double)last_ms, 0);
+    }
 }
 
 TEST(a_round_of_exponential_delays_takes_the_harmonic_number)
@@ -222,6 +243,7 @@ TEST(nothing_runs_for_ever)
 
 SUITE(CASE(equal_clients_run_in_waves),
       CASE(one_worker_takes_the_sum_and_holds_delays_only_if_clients_sleep),
+      CASE(each_size_of_pool_gives_the_next_job_to_its_first_free_worker),
       CASE(a_round_of_exponential_delays_takes_the_harmonic_number),
       CASE(async_staleness_averages_the_other_clients_in_flight),
       CASE(a_trials_events_add_up_to_its_totals),

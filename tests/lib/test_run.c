@@ -43,7 +43,6 @@ TEST(equal_clients_run_in_waves)
 }
 
 TEST(one_worker_takes_the_sum_and_holds_delays_only_if_clients_sleep)
-TEST(each_size_of_pool_gives_the_next_job_to_its_first_free_worker)
 {
     fp_run_spec spec = spec_for(rising_rows, 1, 2);
     spec.delays = (fp_delay_spec){.type = FP_DELAY_UNIFORM, .min_ms = 5, .max_ms = 5};

@@ -7,6 +7,7 @@ import ray
 
 from harness.server import Server
 
+ROW = bytes(200_000)
 DATA = {"class_counts": [600] * 10, "clients": 24}
 DIRICHLET = {**DATA, "scheme": "dirichlet", "alpha": 0.1}
 RUNS = {
@@ -28,8 +29,10 @@ RUNS = {
 @ray.remote(num_cpus=1)
 class Worker:
     def train(self, rows, delay_ms):
-        for row in range(rows):
-            hashlib.pbkdf2_hmac("sha256", b"row", row.to_bytes(8, "little"), 1000)
+        # Each step of MD5 waits for the last, so a busy neighbour on the core barely slows it.
+        digest = hashlib.md5()
+        for _ in range(rows):
+            digest.update(ROW)
         time.sleep(delay_ms / 1000)
 
 

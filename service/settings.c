@@ -141,10 +141,9 @@ static fp_status complete(settings *out, fp_context *context)
         out->threads = MIN(cpus, 8);
     if (!out->workers)
         out->workers = MIN(MAX(cpus, 2), 16);
-    /* Connections' buffers then come to an eighth of the budget, on top of it. */
+    /* Connections' buffers then come to under a tenth of the budget, on top of it. */
     if (!out->max_connections)
-        out->max_connections =
-            (unsigned)MIN(out->memory_budget_bytes / 8 / CONNECTION_BYTES, 1000000);
+        out->max_connections = (unsigned)MIN(out->memory_budget_bytes / (256 << 10), 1000000);
     return FP_OK;
 }
 

@@ -9,8 +9,11 @@
 
 #include <stdio.h>
 
-/* libmicrohttpd's buffer for one connection, which also bounds a request's headers. */
-#define CONNECTION_BYTES ((size_t)32 << 10)
+/*
+ * libmicrohttpd's buffer for one connection. Each request clears it, so it is only large enough for
+ * the 8 KiB of cookies that proxies pass on, which it holds twice.
+ */
+#define CONNECTION_BYTES ((size_t)20 << 10)
 
 typedef struct origin {
     const char *name;

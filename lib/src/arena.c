@@ -13,6 +13,8 @@ enum {
     FIRST_POOL_BYTES = 16 << 10,
     LARGEST_POOL_BYTES = 4 << 20,
     HUGE_PAGE_BYTES = 2 << 20,
+    LEAST_MAPPED_AHEAD_BYTES = 256 << 10,
+    MOST_MAPPED_AHEAD_BYTES = 8 << 20,
 };
 
 struct fp_arena_block {
@@ -21,13 +23,17 @@ struct fp_arena_block {
     alignas(ALIGNMENT) char data[];
 };
 
+/* Advice for only a part would split the mapping, which realloc could then not move whole. */
+static void advise(void *block, int advice)
+{
+    const size_t lead_bytes = (uintptr_t)block % (size_t)getpagesize();
+    madvise((char *)block - lead_bytes, lead_bytes + malloc_usable_size(block), advice);
+}
+
 void fp_prefer_huge_pages(void *block, size_t bytes)
 {
-    if (bytes < HUGE_PAGE_BYTES)
-        return;
-    /* Advice for only a part would split the mapping, which realloc could then not move whole. */
-    const size_t lead_bytes = (uintptr_t)block % (size_t)getpagesize();
-    madvise((char *)block - lead_bytes, lead_bytes + malloc_usable_size(block), MADV_HUGEPAGE);
+    if (bytes >= HUGE_PAGE_BYTES)
+        advise(block, MADV_HUGEPAGE);
 }
 
 static void *add_block(fp_arena *arena, size_t data_bytes, bool zeroed)
@@ -44,6 +50,9 @@ static void *add_block(fp_arena *arena, size_t data_bytes, bool zeroed)
         return NULL;
     }
     fp_prefer_huge_pages(block, bytes);
+    /* One call costs less than a fault for each page. Larger blocks are mostly huge pages. */
+    if (bytes >= LEAST_MAPPED_AHEAD_BYTES && bytes < MOST_MAPPED_AHEAD_BYTES)
+        advise(block, MADV_POPULATE_WRITE);
     block->older = arena->newest;
     block->bytes = bytes;
     arena->newest = block;

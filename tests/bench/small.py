@@ -66,7 +66,7 @@ def requests():
             for port in ports:
                 assert wait_until(lambda: pool_size_at(port)) == 16
                 requests_per_s(port, script, 1)
-            turns = [[requests_per_s(port, script, 2) for port in ports] for _ in range(7)]
+            turns = [[requests_per_s(port, script, 1) for port in ports] for _ in range(21)]
     rates = [statistics.median(column) for column in zip(*turns)]
     for peer, name, required in ((1, "nginx with a fixed reply", 0.5), (2, "Node", 3)):
         ratio = statistics.median(turn[0] / turn[peer] for turn in turns)

@@ -25,6 +25,12 @@ def test_the_token_guards_all_but_the_probes_and_the_page(start_server, tmp_path
     assert "t0ken" not in server.log
 
 
+def test_a_long_token_fits_beside_the_cookies_that_a_proxy_passes_on(start_server):
+    server = start_server("--token", TOKEN)
+    headers = {**bearing(TOKEN), "Cookie": "session=" + "x" * 8184}
+    assert server.post("/v1/delay-schedule", {"clients": 1}, headers=headers).status == 200
+
+
 def test_only_listed_sites_get_cors_headers(start_server):
     server = start_server("--cors-origin", f"http://other.example.org, {SITE}/", "--token=t")
     preflight = server.request("OPTIONS", "/stats", headers={"Origin": SITE})

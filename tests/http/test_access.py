@@ -28,7 +28,7 @@ def test_the_token_guards_all_but_the_probes_and_the_page(start_server, tmp_path
 def test_a_long_token_fits_beside_the_cookies_that_a_proxy_passes_on(start_server):
     server = start_server("--token", TOKEN)
     headers = {**bearing(TOKEN), "Cookie": "session=" + "x" * 8184}
-    assert server.post("/v1/delay-schedule", {"clients": 1}, headers=headers).status == 200
+    assert server.post("/v1/pool-size", {}, headers=headers).status == 200
 
 
 def test_only_listed_sites_get_cors_headers(start_server):

@@ -314,6 +314,7 @@ paths:
       summary: Divide one data set among clients
       description: |
         Give one of `rows`, `class_counts` and `labels`. Every row goes to exactly one client.
+        Warning: `similar_labels`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
       requestBody:

@@ -105,6 +105,8 @@ static const char *diagnose_body(const char *body, size_t body_bytes)
     if (body[0] == '\'')
         return "the body starts with a single quote, which cmd.exe passes on: put the JSON in a "
                "file, and use --data-binary @FILE";
+    if (body[0] == '`')
+        return "the body starts with a Markdown fence: send only the JSON inside it";
     if (body[0] == '<')
         return "the body is XML or HTML, not JSON. A topology goes as text in "
                "{\"topology\": {\"xml\": ...}}";

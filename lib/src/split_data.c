@@ -4,10 +4,12 @@
 
 #include <fedplan/decimal.h>
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define SPACES " \t\r\n"
 
 typedef struct class_entry {
     fp_class_label label;
@@ -45,6 +47,46 @@ static int by_value(const void *a, const void *b)
     return order ? sign * order : by_bytes(a, b);
 }
 
+/* 0 for labels that differ only in spaces or letter case. */
+static int compare_loosely(const char *x, const char *y)
+{
+    for (;; x++, y++) {
+        x += strspn(x, SPACES);
+        y += strspn(y, SPACES);
+        const int order = tolower((unsigned char)*x) - tolower((unsigned char)*y);
+        if (order || !*x)
+            return order;
+    }
+}
+
+static int by_looks(const void *a, const void *b)
+{
+    const char *x = *(const char *const *)a, *y = *(const char *const *)b;
+    const int order = compare_loosely(x, y);
+    return order ? order : strcmp(x, y);
+}
+
+static fp_status warn_of_similar_labels(const class_entry *entries, size_t count,
+                                        fp_context *context)
+{
+    const char **texts;
+    FP_TRY(FP_ALLOC(context, texts, count));
+    for (size_t i = 0; i < count; i++)
+        texts[i] = text_of(&entries[i]);
+    qsort(texts, count, sizeof *texts, by_looks);
+    for (size_t i = 1; i < count; i++) {
+        /* In data sets of handwriting, "a" and "A" are meant to differ. */
+        const bool letters = strlen(texts[i - 1]) == 1 && strlen(texts[i]) == 1;
+        if (!letters && compare_loosely(texts[i - 1], texts[i]) == 0)
+            return fp_warn(
+                context, "similar_labels",
+                "\"%.60s\" and \"%.60s\" differ only in spaces or letter case, and count as "
+                "two classes. If they are one, spell them alike.",
+                texts[i - 1], texts[i]);
+    }
+    return FP_OK;
+}
+
 static fp_status sort_classes(fp_data_set *data, class_entry *entries, fp_context *context)
 {
     bool all_integers = true;
@@ -64,7 +106,7 @@ static fp_status sort_classes(fp_data_set *data, class_entry *entries, fp_contex
         data->classes[i] = entries[i].label;
         data->class_rows[i] = entries[i].rows;
     }
-    return FP_OK;
+    return all_integers ? FP_OK : warn_of_similar_labels(entries, data->class_count, context);
 }
 
 static fp_path place_of(const fp_class_counts *counts, size_t index)

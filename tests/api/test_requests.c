@@ -43,6 +43,7 @@ TEST(a_refusal_names_the_place_and_the_cause)
         {"{'rows': []}", 400, "straight double quotes"},
         {"{\"rows\": [NaN]}", 400, "must be finite"},
         {"\xff\xfe{", 400, "UTF-16"},
+        {"```json\n{}\n```", 400, "Markdown fence"},
         {"{\"\xe9\": 1}", 400, "UTF-8"},
         {"[1, 2]", 422, "must be a JSON object"},
         {"{\"row\": [1]}", 422, "did you mean \\\"rows\\\""},

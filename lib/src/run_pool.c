@@ -26,7 +26,7 @@ typedef double pair __attribute__((vector_size(2 * sizeof(double))));
 
 static inline pair clamp(double value, pair least, pair most)
 {
-    pair out;
+    pair out = least;
     /* Unrolled first, it would not become one instruction for each step. */
 #pragma GCC unroll 1
     for (int i = 0; i < 2; i++) {

@@ -48,7 +48,7 @@ static void place(packing *found, const trial *settings, const fp_node *node, in
 {
     const int units = ray_units(settings), gpus_each = units > 10000 ? units / 10000 : 1;
     const int by_cpus = cpus_of(settings, node) / settings->num_cpus;
-    if (gpu >= node->num_gpus) {
+    if (gpu >= MOST_GPUS || gpu >= node->num_gpus) {
         const int used = on_gpu[0] + on_gpu[1] + on_gpu[2];
         if (used % gpus_each == 0 && used / gpus_each <= by_cpus)
             note(found, settings, node, on_gpu, used / gpus_each);

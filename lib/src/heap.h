@@ -9,14 +9,6 @@ typedef struct fp_heap {
     size_t count;
 } fp_heap;
 
-/* The inverse of fp_key_of. */
-static inline double fp_real_of(uint64_t key)
-{
-    double value;
-    memcpy(&value, &key, sizeof value);
-    return value;
-}
-
 /* One wide comparison, which compiles without a branch. */
 static inline bool fp_heap_before(fp_keyed a, fp_keyed b)
 {

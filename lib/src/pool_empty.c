@@ -1,5 +1,6 @@
 /* Why no client fits, and the smallest change that would help. */
 #include "capacity.h"
+#include "sort.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -40,8 +41,7 @@ static fp_wide gpu_memory_offer(const fp_demand *demand, const fp_node *node)
     double offer = 0;
     for (int bit = 62; bit >= 0; bit--) {
         const uint64_t trial_bits = bits | UINT64_C(1) << bit;
-        double trial;
-        memcpy(&trial, &trial_bits, sizeof trial);
+        const double trial = fp_real_of(trial_bits);
         fp_wide enough = 0;
         for (size_t i = 0; i < gpus.run_count; i++)
             enough += gpus.memory[i] >= trial ? gpus.run_length : 0;

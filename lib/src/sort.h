@@ -20,6 +20,14 @@ static inline uint64_t fp_key_of(double value)
     return key;
 }
 
+/* The inverse of fp_key_of. */
+static inline double fp_real_of(uint64_t key)
+{
+    double value;
+    memcpy(&value, &key, sizeof value);
+    return value;
+}
+
 /* By rising key. Equal keys keep their order. */
 fp_status fp_sort(fp_keyed *items, size_t count, fp_context *context);
 

@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(fedplan VERSION 0.1.0 LANGUAGES C
+file(STRINGS lib/include/fedplan/version.h version REGEX "^#define FP_VERSION_[A-Z]+ [0-9]+$")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(fedplan VERSION ${version} LANGUAGES C
         DESCRIPTION "Plans federated-learning and parameter-server runs")
 
 option(BUILD_TESTING "Build the tests" ON)

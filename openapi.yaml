@@ -1359,7 +1359,8 @@ components:
         code:
           enum: [invalid_json, unauthorized, forbidden_origin, not_found, method_not_allowed, body_too_large,
                  invalid_request, over_limit, infeasible, pool_empty, no_safe_settings, not_row_federated,
-                 bad_topology, internal_error, overloaded, draining, store_unavailable]
+                 bad_topology, ambiguous_unit, deadline_unreachable, internal_error, overloaded, draining,
+                 store_unavailable]
         pointer: {type: string, description: "A JSON Pointer to the value at fault, or empty for the whole request."}
         line: {type: integer, description: Of broken JSON.}
         column: {type: integer, description: Of broken JSON.}

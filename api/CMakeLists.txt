@@ -1,6 +1,6 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson>=2.13)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.c endpoints/*.c import/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c endpoints/*.c import/*.c)
 add_library(fedplan_api STATIC ${sources})
 target_include_directories(fedplan_api PUBLIC include PRIVATE . src)
 target_compile_definitions(fedplan_api PUBLIC FEDPLAN_VERSION="${PROJECT_VERSION}")

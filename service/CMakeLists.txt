@@ -11,9 +11,10 @@ add_custom_command(
     DEPENDS embed.cmake ${files}
     VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_executable(fedplan ${sources} embedded_files.c)
 set_target_properties(fedplan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(fedplan PRIVATE .)
 target_compile_options(fedplan PRIVATE ${FEDPLAN_STRICT_WARNINGS})
 target_link_libraries(fedplan PRIVATE
     fedplan_api PkgConfig::MICROHTTPD PkgConfig::HIREDIS Threads::Threads)

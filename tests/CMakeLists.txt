@@ -14,7 +14,7 @@ endfunction()
 
 add_suites(lib fedplan_lib)
 
-add_library(test_host STATIC api/host.c ${PROJECT_SOURCE_DIR}/service/store_memory.c)
+add_library(test_host STATIC api/host.c ${PROJECT_SOURCE_DIR}/service/stats/store_memory.c)
 target_include_directories(test_host
     PUBLIC . ${PROJECT_SOURCE_DIR}/api/src PRIVATE ${PROJECT_SOURCE_DIR}/service)
 target_compile_definitions(test_host PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
@@ -28,7 +28,9 @@ add_executable(describe_routes api/describe_routes.c)
 target_link_libraries(describe_routes PRIVATE test_host)
 
 # Built by fuzz/run, with clang.
-foreach(target api imports quantity query)
-    add_executable(fuzz_${target} EXCLUDE_FROM_ALL fuzz/fuzz_${target}.c)
-    target_link_libraries(fuzz_${target} PRIVATE test_host -fsanitize=fuzzer)
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+foreach(source ${fuzzers})
+    cmake_path(GET source STEM stem)
+    add_executable(${stem} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${stem} PRIVATE test_host -fsanitize=fuzzer)
 endforeach()

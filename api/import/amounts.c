@@ -37,7 +37,8 @@ fp_status api_decode_resources(void *member, json_t *value, const api_field *fie
 fp_status api_decode_gpu_memory(void *member, json_t *value, const api_field *field,
                                 fp_context *context)
 {
-    static const api_field list = API_LIST("", fp_gpu_memory, list, count, api_decode_amount);
+    static const api_field list =
+        API_LIST("", fp_gpu_memory, list, count, double, api_decode_amount);
     fp_gpu_memory *memory = member;
     *memory = (fp_gpu_memory){0};
     return json_is_array(value) ? api_decode_list(&memory->list, value, &list, context)

@@ -2,7 +2,7 @@
 #ifndef API_AMOUNTS_H
 #define API_AMOUNTS_H
 
-#include "decode.h"
+#include "read/decode.h"
 
 api_decoder api_decode_amount;     /* into a double */
 api_decoder api_decode_resources;  /* a map of amounts, into an fp_resources */

@@ -1,6 +1,6 @@
-/* Ray's listings: ray.nodes(), `ray list nodes --format json` and the dashboard's /api/v0/nodes. */
+#include "ray.h"
+
 #include "amounts.h"
-#include "cluster.h"
 
 #include <fedplan/limits.h>
 
@@ -24,16 +24,15 @@ static const api_field node_fields[] = {
     API_TEXT("state", ray_node, state),
 };
 static const ray_node default_node = {.alive = true};
-static const api_schema node_schema =
-    API_SCHEMA("RayNode", ray_node, node_fields, .defaults = &default_node, .open = true);
+static API_SCHEMA(node_schema, "RayNode", ray_node, node_fields, .defaults = &default_node,
+                  .open = true);
 
 static const api_field resource_fields[] = {
     API_AMOUNT("CPU", fp_node, num_cpus),
     API_AMOUNT("GPU", fp_node, num_gpus),
     API_AMOUNT("memory", fp_node, memory),
 };
-static const api_schema resource_schema =
-    API_SCHEMA("RayResources", fp_node, resource_fields, .open = true);
+static API_SCHEMA(resource_schema, "RayResources", fp_node, resource_fields, .open = true);
 
 /* Ray lists resources of its own beside the user's, so only those that are asked for are read. */
 static fp_status read_resources(fp_node *node, json_t *listed, const fp_resources *wanted,
@@ -93,21 +92,24 @@ static fp_status warn_if_cut_short(const json_t *page, const json_t *list, fp_co
     const json_t *kept = json_object_get(page, "num_after_truncation");
     if (json_number_value(json_object_get(page, "num_filtered")) > listed ||
         total > (kept ? json_number_value(kept) : listed))
-        return fp_warn(context, "listing_truncated",
+        return fp_warn(context, FP_CODE(listing_truncated),
                        "Ray listed %.0f of its %.0f nodes, so the pool may be larger. Ask for "
                        "/api/v0/nodes?limit=10000.",
                        listed, total);
     if (!page && listed == DEFAULT_LISTING_LIMIT &&
         json_object_get(json_array_get(list, 0), "state"))
-        return fp_warn(context, "listing_truncated",
+        return fp_warn(context, FP_CODE(listing_truncated),
                        "The listing has just %d nodes, which is where `ray list nodes` stops by "
                        "default, so the pool may be larger. Add --limit 10000.",
                        DEFAULT_LISTING_LIMIT);
     return FP_OK;
 }
 
-fp_status api_import_ray(api_cluster *cluster, json_t *listing, fp_context *context)
+static fp_status import_ray(api_cluster *cluster, const api_cluster_request *request,
+                            api_call *call)
 {
+    fp_context *context = call->context;
+    const json_t *listing = request->ray;
     const json_t *page = json_object_get(json_object_get(listing, "data"), "result");
     const json_t *list = page ? json_object_get(page, "result") : listing;
     if (json_is_false(json_object_get(listing, "result"))) {
@@ -121,7 +123,6 @@ fp_status api_import_ray(api_cluster *cluster, json_t *listing, fp_context *cont
                   api_wrong_type(context, listing,
                                  "the list from ray.nodes() or `ray list nodes --format json`, or "
                                  "the body of /api/v0/nodes"));
-    cluster->source = "ray";
     cluster->nodes_at = page ? "ray/data/result/result" : "ray";
     cluster->spec.node_count = json_array_size(list);
     FP_TRY(FP_ALLOC(context, cluster->nodes, cluster->spec.node_count));
@@ -131,3 +132,6 @@ fp_status api_import_ray(api_cluster *cluster, json_t *listing, fp_context *cont
                   read_node(cluster, i, json_array_get(list, i), context));
     return warn_if_cut_short(page, list, context);
 }
+
+const api_importer api_ray_importer = {
+    .key = "ray", .import = import_ray, .place_of = api_place_in_list, .runs_ray = true};

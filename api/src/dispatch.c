@@ -1,7 +1,9 @@
 /* One request's way down and back: bytes, decoded request, plan, bytes. */
-#include "parse.h"
 #include "query.h"
-#include "routes.h"
+#include "read/json_heap.h"
+#include "read/parse.h"
+#include "refusal.h"
+#include "routing.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -49,9 +51,9 @@ static fp_status parse_body(json_t **tree, dispatch *job)
     }
     const fp_status status = api_parse(tree, &job->position, request->body ? request->body : "",
                                        request->body_bytes, job->call.context);
-    if (status != FP_OK)
+    if (status == FP_INVALID)
         job->call.problem = API_INVALID_JSON;
-    job->parsing = false;
+    job->parsing = status == FP_NO_MEMORY;
     return status;
 }
 
@@ -103,7 +105,7 @@ static fp_status write_answer(api_call *call, const api_endpoint *endpoint, void
         [API_FORMAT_OWN] = NULL,
     };
     call->reply->content_type = content_types[call->query.format];
-    /* With this in hand, a handler that changes something cannot then fail to say so. */
+    /* Reserve the reply's buffer first, so that a stored report is always acknowledged. */
     if (!api_buffer_room(call->out, 1))
         return FP_NO_MEMORY;
     if (call->query.format != API_FORMAT_JSON) {
@@ -133,13 +135,6 @@ static fp_status run(dispatch *job)
     if (endpoint->body)
         FP_TRY(decode_body(&decoded, job));
     return write_answer(call, endpoint, decoded);
-}
-
-static fp_status run_on_heap(dispatch *job, api_json_heap *heap)
-{
-    if (setjmp(heap->exhausted))
-        return FP_NO_MEMORY;
-    return run(job);
 }
 
 static void refuse_for_memory(const dispatch *job)
@@ -208,7 +203,7 @@ bool api_answer(api_reply *reply, api_request *request, const api_host *host)
 
     api_json_heap heap;
     api_json_heap_open(&heap, empty);
-    const fp_status status = run_on_heap(&job, &heap);
+    const fp_status status = run(&job);
     api_json_heap_close(&heap);
     fp_context_release(&context);
     account->cap_bytes = SIZE_MAX;

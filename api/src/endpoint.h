@@ -2,7 +2,7 @@
 #ifndef API_ENDPOINT_H
 #define API_ENDPOINT_H
 
-#include "decode.h"
+#include "read/decode.h"
 
 #include <api/api.h>
 #include <api/write.h>

@@ -1,5 +1,7 @@
 #include "query.h"
 
+#include "read/json_heap.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +14,9 @@ static const api_field json_fields[] = {API_CHOICE("format", api_query, format, 
 static const api_field csv_fields[] = {API_CHOICE("format", api_query, format, csv_formats)};
 static const api_field text_fields[] = {API_CHOICE("format", api_query, format, api_text_formats)};
 
-const api_schema api_json_query = API_SCHEMA("query", api_query, json_fields);
-const api_schema api_csv_query = API_SCHEMA("query", api_query, csv_fields);
-const api_schema api_text_query = API_SCHEMA("query", api_query, text_fields);
+API_SCHEMA(api_json_query, "query", api_query, json_fields);
+API_SCHEMA(api_csv_query, "query", api_query, csv_fields);
+API_SCHEMA(api_text_query, "query", api_query, text_fields);
 
 static fp_status unescape(json_t **text, const char *escaped, size_t bytes, fp_context *context)
 {
@@ -52,16 +54,30 @@ static fp_status add_pair(json_t *pairs, const char *pair, size_t bytes, fp_cont
     return FP_OK;
 }
 
+typedef struct query_job {
+    const char *text;
+    json_t *pairs;
+    fp_context *context;
+} query_job;
+
+static fp_status parse_pairs(void *argument)
+{
+    query_job *job = argument;
+    job->pairs = json_object();
+    for (const char *text = job->text + strspn(job->text, "&"); *text; text += strspn(text, "&")) {
+        const size_t bytes = strcspn(text, "&");
+        FP_TRY(add_pair(job->pairs, text, bytes, job->context));
+        text += bytes;
+    }
+    return FP_OK;
+}
+
 static fp_status decode_pairs(api_query *query, const char *text, const api_schema *schema,
                               fp_context *context)
 {
-    json_t *pairs = json_object();
-    for (text += strspn(text, "&"); *text; text += strspn(text, "&")) {
-        const size_t bytes = strcspn(text, "&");
-        FP_TRY(add_pair(pairs, text, bytes, context));
-        text += bytes;
-    }
-    return api_decode_object(query, pairs, schema, context);
+    query_job job = {.text = text, .context = context};
+    FP_TRY(api_build_json(parse_pairs, &job));
+    return api_decode_object(query, job.pairs, schema, context);
 }
 
 fp_status api_decode_query(api_query *query, const char *target, const api_schema *schema,

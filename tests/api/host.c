@@ -1,7 +1,7 @@
 #include "host.h"
 
-#include "parse.h"
-#include "store.h"
+#include "read/json_heap.h"
+#include "stats/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -92,6 +92,17 @@ const api_reply *test_ask_line(test_host *self, const char *line, size_t line_by
     return test_ask(self, method, target, line, (size_t)(end - line));
 }
 
+static fp_status check_json(void *job)
+{
+    const api_reply *reply = *(const api_reply **)job;
+    const json_t *tree = json_loadb(reply->body.bytes, reply->body.used_bytes,
+                                    JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, NULL);
+    require(json_is_object(tree), "the reply is no JSON object", reply);
+    require(reply->status == 200 || json_string_length(json_object_get(tree, "detail")) > 0,
+            "the refusal has no detail", reply);
+    return FP_OK;
+}
+
 void test_check_reply(const api_reply *reply)
 {
     require(reply->status < 500, "the server failed", reply);
@@ -99,10 +110,6 @@ void test_check_reply(const api_reply *reply)
         return;
     api_json_heap heap;
     api_json_heap_open(&heap, (fp_arena){0});
-    const json_t *tree = json_loadb(reply->body.bytes, reply->body.used_bytes,
-                                    JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, NULL);
-    require(json_is_object(tree), "the reply is no JSON object", reply);
-    require(reply->status == 200 || json_string_length(json_object_get(tree, "detail")) > 0,
-            "the refusal has no detail", reply);
+    require(api_build_json(check_json, &reply) == FP_OK, "the reply cannot be parsed", reply);
     api_json_heap_close(&heap);
 }

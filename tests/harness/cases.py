@@ -2,8 +2,9 @@
 Requests with their right answers, from tests/cases/*.jsonl.
 
 A case is one line: name, source, path, and optionally method (POST), body, status (200), expect,
-expect_text and warns. {"$file": NAME} in a body stands for that JSON file. In `expect`, an object
-lists only the members to check.
+expect_text, says (words that the reply holds) and warns. In a body, {"$file": NAME} stands for that
+JSON file, and {"$text": NAME} for a file's text. In `expect`, an object lists only the members to
+check, and {"$between": [LOW, HIGH]} is a range. `warns` lists every warning code of the reply.
 """
 import json
 
@@ -15,8 +16,10 @@ FILES = sorted(FOLDER.glob("*.jsonl"))
 
 def read_cases(file):
     def inline(members):
+        if "$text" in members:
+            return (file.parent / members["$text"]).read_bytes().decode()
         name = members.get("$file")
-        return json.loads((FOLDER / name).read_text()) if name else members
+        return json.loads((file.parent / name).read_text()) if name else members
 
     return [{"method": "POST", "status": 200, **json.loads(line, object_hook=inline)}
             for line in file.read_text().splitlines()]

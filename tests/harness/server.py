@@ -60,6 +60,12 @@ class Reply:
     def json(self):
         return json.loads(self.body)
 
+    @property
+    def warning_codes(self):
+        if self.headers.get_content_type().endswith("json"):
+            return {warning["code"] for warning in self.json.get("warnings", [])}
+        return set(re.findall(r"\w+", self.headers.get("Fedplan-Warnings", "")))
+
 
 class Server:
     def __init__(self, *flags, env=None, launcher=(), program=PROGRAM, check_reply=None):

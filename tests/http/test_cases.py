@@ -8,7 +8,10 @@ CASES = [pytest.param(case, id=f"{file.stem}: {case['name']}")
 
 
 def assert_holds(expected, got, at=""):
-    if isinstance(expected, dict) and isinstance(got, dict):
+    if isinstance(expected, dict) and "$between" in expected:
+        low, high = expected["$between"]
+        assert low <= got <= high, at
+    elif isinstance(expected, dict) and isinstance(got, dict):
         for key, member in expected.items():
             assert_holds(member, got.get(key), f"{at}/{key}")
     elif isinstance(expected, list) and isinstance(got, list):
@@ -25,9 +28,10 @@ def assert_holds(expected, got, at=""):
 def test_the_answer_is_the_known_one(server, case):
     reply = server.request(case["method"], case["path"], body_of(case))
     assert reply.status == case["status"], reply.text
+    assert [words for words in case.get("says", []) if words not in reply.text] == [], reply.text
     if "expect_text" in case:
         assert reply.text == case["expect_text"]
-        return
-    assert_holds(case.get("expect", {}), reply.json)
-    codes = {warning["code"] for warning in reply.json.get("warnings", [])}
-    assert codes >= set(case.get("warns", []))
+    if reply.headers.get_content_type().endswith("json"):
+        assert_holds(case.get("expect", {}), reply.json)
+    if reply.status == 200:
+        assert reply.warning_codes == set(case.get("warns", [])), reply.text[-1000:]

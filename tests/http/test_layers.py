@@ -11,10 +11,10 @@ SOURCES = [path for folder in ("lib", "api", "service")
 
 
 @pytest.mark.parametrize("header, homes", [
-    ("hwloc", ("lib/src/topology_hwloc.c",)),
+    ("hwloc", ("lib/src/machine/topology_hwloc.c",)),
     ("jansson", ("api/src/", "api/endpoints/", "api/import/")),
     ("microhttpd", ("service/",)),
-    ("hiredis", ("service/redis_link.",)),
+    ("hiredis", ("service/stats/redis_link.",)),
     ("sys/socket", ("service/",)),
     ("api/", ("api/", "service/")),
     (r"\.\./", ()),

@@ -1,6 +1,6 @@
 #include "suite.h"
 
-#include "cgroup.h"
+#include "machine/cgroup.h"
 
 #include <ftw.h>
 #include <stdio.h>

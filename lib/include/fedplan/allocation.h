@@ -5,6 +5,10 @@
 #include <fedplan/context.h>
 #include <fedplan/limits.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* In one plan. A range is three cells: core, begin and end. */
 #define FP_MAX_RANGES (FP_MAX_CELLS / 3)
 
@@ -62,5 +66,9 @@ typedef struct fp_allocation_plan {
 /* Warns `shares_ignored` and `shares_all_zero`. */
 fp_status fp_plan_allocation(fp_allocation_plan *plan, const fp_allocation_spec *spec,
                              fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

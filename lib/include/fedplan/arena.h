@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Lets the caller cap memory. It is asked before each block is taken from the system. */
 typedef struct fp_meter {
     bool (*charge)(struct fp_meter *meter, size_t bytes);
@@ -20,13 +24,14 @@ typedef struct fp_arena {
     char *next;
     size_t room_bytes;
     size_t pooled_bytes;
+    struct fp_arena_block *lasting; /* blocks that a rewind leaves alone */
 } fp_arena;
 
 /* These return NULL when the meter or the system refuses. Memory is aligned for any type. */
 void *fp_arena_bytes(fp_arena *arena, size_t bytes);
 void *fp_arena_zeroed(fp_arena *arena, size_t count, size_t item_bytes);
 
-/* Frees all that was allocated since `earlier` was copied from *arena. */
+/* Frees all that was allocated since `earlier` was copied from *arena. Warnings are kept. */
 void fp_arena_rewind(fp_arena *arena, const fp_arena *earlier);
 
 /* Frees everything. The arena can be used again. */
@@ -34,5 +39,9 @@ void fp_arena_release(fp_arena *arena);
 
 /* Asks for huge pages under a large block from malloc, which saves most of its page faults. */
 void fp_prefer_huge_pages(void *block, size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <fedplan/context.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum fp_balance_scheme {
     FP_BALANCE_KEEP,
     FP_BALANCE_SHUFFLE,
@@ -81,5 +85,9 @@ typedef struct fp_balance_plan {
  * FP_INFEASIBLE at "/rows/N" or "/ranges/N" when an empty worker defeats the scheme.
  */
 fp_status fp_plan_balance(fp_balance_plan *plan, const fp_balance_spec *spec, fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

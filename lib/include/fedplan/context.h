@@ -13,9 +13,15 @@
 #define FEDPLAN_CONTEXT_H
 
 #include <fedplan/arena.h>
+#include <fedplan/version.h>
+#include <fedplan/warnings.h>
 
 #include <stdarg.h>
 #include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 typedef enum fp_status {
     FP_OK,
@@ -29,6 +35,9 @@ typedef enum fp_status {
     FP_SYSTEM,       /* the operating system failed us */
     FP_NO_MEMORY,    /* leaves the error as it was */
     FP_OUT_OF_STEPS, /* see step_limit; leaves the error as it was */
+    FP_STOPPED,      /* see stop_flag; leaves the error as it was */
+    FP_AMBIGUOUS_UNIT,
+    FP_DEADLINE_UNREACHABLE,
 } fp_status;
 
 typedef struct fp_error {
@@ -52,6 +61,11 @@ typedef struct fp_context {
      */
     int64_t step_limit;
     int64_t steps;
+    /*
+     * Optional. A planner looks at it at least each 50 ms of work, and returns FP_STOPPED once it
+     * is not 0. Another thread sets it with __atomic_store_n.
+     */
+    const int *stop_flag;
 } fp_context;
 
 /* Frees each plan and warning made with the context, which can then be used again. */
@@ -105,14 +119,25 @@ bool fp_unnest_error(fp_context *context, const char *parent);
         }                                      \
     } while (0)
 
-/* `code` must outlive the context. */
+/* `code` must outlive the context. fedplan's own are in warnings.h. */
 fp_status fp_warn(fp_context *context, const char *code, const char *format, ...) FP_PRINTF(3, 4);
 
 /* Formats into the context's arena. */
 fp_status fp_format(const char **text, fp_context *context, const char *format, ...)
     FP_PRINTF(3, 4);
 
-/* Counts work that is about to be done against step_limit. */
+/* Counts work that is about to be done against step_limit, and looks at stop_flag. */
 fp_status fp_spend(fp_context *context, int64_t steps);
+
+/* For long loops whose work has been counted already. It costs one load. */
+static inline fp_status fp_check_stop(const fp_context *context)
+{
+    const int *flag = context->stop_flag;
+    return flag && __atomic_load_n(flag, __ATOMIC_RELAXED) ? FP_STOPPED : FP_OK;
+}
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

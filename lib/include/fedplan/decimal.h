@@ -5,6 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* digits * 10^exponent, with no trailing zero in digits. */
 typedef struct fp_decimal {
     uint64_t digits;
@@ -29,5 +33,9 @@ typedef struct fp_number_text {
 
 /* For messages: printf("%s", fp_show_real(0.1).text). */
 fp_number_text fp_show_real(double value);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

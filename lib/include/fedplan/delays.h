@@ -4,6 +4,10 @@
 
 #include <fedplan/context.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Each names the members of the spec that it reads. */
 typedef enum fp_delay_type {
     FP_DELAY_NONE,
@@ -65,5 +69,9 @@ typedef struct fp_delay_plan {
  * A drawn delay is rounded to 0.001 ms, and depends only on the seed and the client's number.
  */
 fp_status fp_plan_delays(fp_delay_plan *plan, const fp_delay_spec *spec, fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <fedplan/pool.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define FP_MAX_NODE_SHAPES 1000 /* different pairs of a CPU count and a GPU count */
 
 typedef struct fp_flower_spec {
@@ -26,5 +30,9 @@ typedef struct fp_flower_plan {
  * FP_NO_SAFE_SETTINGS if there are none. Warns of pool_exceeds_clients.
  */
 fp_status fp_plan_flower(fp_flower_plan *plan, const fp_flower_spec *spec, fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

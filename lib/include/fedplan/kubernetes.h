@@ -4,6 +4,10 @@
 
 #include <fedplan/pool.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define FP_MAX_POD_RULES 128 /* tolerations, and nodeSelector entries, of the client's pod */
 
 typedef struct fp_label {
@@ -85,5 +89,9 @@ fp_status fp_kubernetes_pool(fp_pool_spec *pool, fp_node **nodes, const fp_kuber
 
 /* NULL if there is no such label. */
 const char *fp_label_value(const fp_labels *labels, const char *key);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <fedplan/topology.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct fp_pinning_spec {
     const fp_topology *topology;
     int64_t workers;
@@ -35,5 +39,9 @@ typedef struct fp_pinning_plan {
  * Warns with spans_numa_nodes, mixed_cores, cpu_quota and gpus_from_pci_ids.
  */
 fp_status fp_plan_pinning(fp_pinning_plan *plan, const fp_pinning_spec *spec, fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <fedplan/context.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct fp_resource {
     const char *name;
     double amount;
@@ -83,5 +87,9 @@ typedef struct fp_pool_plan {
  * Ray of flower_overcounts, flower_undercounts and gpu_fragmentation.
  */
 fp_status fp_plan_pool(fp_pool_plan *plan, const fp_pool_spec *spec, fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -7,6 +7,10 @@
 
 #include <fedplan/context.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct fp_random {
     uint64_t state[4];
 } fp_random;
@@ -78,5 +82,9 @@ void fp_random_shuffle(uint32_t *items, size_t count, size_t picks, fp_random *r
 /* The same draw from 0 .. population - 1, in time and memory that follow `picks` alone. */
 fp_status fp_random_sample(int64_t *sample, size_t picks, int64_t population, fp_random *random,
                            fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -6,6 +6,10 @@
 #include <fedplan/delays.h>
 #include <fedplan/split.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct fp_cost_sample {
     int64_t rows;
     double ms;
@@ -127,5 +131,9 @@ typedef struct fp_run_plan {
 
 /* Warns of more_workers_do_not_help, straggler, cohort_capped and overhead_clamped. */
 fp_status fp_plan_run(fp_run_plan *plan, const fp_run_spec *spec, fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

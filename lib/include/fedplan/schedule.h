@@ -5,6 +5,10 @@
 #include <fedplan/context.h>
 #include <fedplan/limits.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define FP_MAX_EFFORT 100
 #define FP_MIN_SPEED 1e-15
 #define FP_MAX_SPEED 1e15
@@ -39,5 +43,9 @@ typedef struct fp_schedule {
  */
 fp_status fp_plan_schedule(fp_schedule *schedule, const fp_schedule_spec *spec,
                            fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <fedplan/context.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum fp_split_scheme {
     FP_SPLIT_IID,
     FP_SPLIT_CONTIGUOUS,
@@ -69,5 +73,9 @@ typedef struct fp_split_plan {
 
 /* Every row goes to exactly one client. A minimum that cannot be met is FP_INFEASIBLE. */
 fp_status fp_plan_split(fp_split_plan *plan, const fp_split_spec *spec, fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <fedplan/context.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define FP_MAX_PUS 65536
 #define FP_MAX_GPUS 1024
 #define FP_MAX_TOPOLOGY_BYTES 8388608
@@ -71,5 +75,9 @@ typedef struct fp_machine {
 
 /* Warns with gpus_from_pci_ids. */
 fp_status fp_machine_of(fp_machine *machine, const fp_topology *topology, fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

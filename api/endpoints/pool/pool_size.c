@@ -1,0 +1,97 @@
+/* POST /v1/pool-size. */
+#include "pool_size.h"
+
+static const api_field request_fields[] = {API_CLUSTER_FIELDS};
+API_SCHEMA(api_pool_schema, "PoolRequest", api_cluster_request, request_fields);
+
+fp_status api_plan_pool(fp_pool_plan *plan, api_cluster *cluster,
+                        const api_cluster_request *request, api_call *call)
+{
+    FP_TRY(api_load_cluster(cluster, request, call));
+    return api_trace_error(fp_plan_pool(plan, &cluster->spec, call->context), cluster,
+                           call->context);
+}
+
+/* Memory is left out where neither the client nor these amounts have any. */
+static void write_amounts(api_buffer *out, const char *key, const fp_amounts *amounts,
+                          const fp_amounts *client)
+{
+    api_open_object(out, key);
+    api_write_real(out, "num_cpus", amounts->num_cpus);
+    api_write_real(out, "num_gpus", amounts->num_gpus);
+    if (amounts->memory > 0 || client->memory > 0)
+        api_write_real(out, "memory", amounts->memory);
+    if (amounts->gpu_memory > 0 || client->gpu_memory > 0)
+        api_write_real(out, "gpu_memory", amounts->gpu_memory);
+    if (amounts->resources.count > 0) {
+        api_open_object(out, "resources");
+        for (size_t i = 0; i < amounts->resources.count && !out->failed; i++) {
+            api_write_key(out, amounts->resources.items[i].name);
+            api_write_real(out, NULL, amounts->resources.items[i].amount);
+        }
+        api_close_object(out);
+    }
+    api_close_object(out);
+}
+
+static void write_node(api_buffer *out, const fp_node_plan *plan, const fp_node *node,
+                       const fp_amounts *client)
+{
+    api_open_object(out, NULL);
+    if (node->name)
+        api_write_text(out, "name", node->name);
+    api_write_count(out, "count", node->count);
+    api_write_count(out, "clients", plan->clients);
+    if (plan->excluded) {
+        api_write_text(out, "excluded", plan->excluded);
+    } else {
+        api_write_text(out, "limited_by", plan->limited_by);
+        write_amounts(out, "idle", &plan->idle, client);
+    }
+    if (plan->gpu_count > 0) {
+        api_write_counts(out, "gpu_places", plan->gpu_places, plan->gpu_count);
+        api_write_counts(out, "gpu_clients", plan->gpu_clients, plan->gpu_count);
+    }
+    api_close_object(out);
+}
+
+static void write_json(api_buffer *out, const fp_pool_plan *plan, const api_cluster *cluster)
+{
+    const fp_pool_spec *spec = &cluster->spec;
+    api_write_count(out, "pool_size", plan->pool_size);
+    api_write_text(out, "cluster", cluster->importer->key);
+    write_amounts(out, "client", &spec->client, &spec->client);
+    api_open_list(out, "nodes");
+    for (size_t i = 0; i < spec->node_count && !out->failed; i++)
+        write_node(out, &plan->nodes[i], &spec->nodes[i], &spec->client);
+    api_close_list(out);
+}
+
+static void write_csv(api_buffer *out, const fp_pool_plan *plan, const fp_pool_spec *spec)
+{
+    api_csv_columns(out, "name,count,clients,limited_by,excluded");
+    api_csv_end_row(out);
+    for (size_t i = 0; i < spec->node_count && !out->failed; i++) {
+        api_csv_text(out, spec->nodes[i].name);
+        api_csv_count(out, spec->nodes[i].count);
+        api_csv_count(out, plan->nodes[i].clients);
+        api_csv_text(out, plan->nodes[i].limited_by);
+        api_csv_text(out, plan->nodes[i].excluded);
+        api_csv_end_row(out);
+    }
+}
+
+static fp_status answer(api_call *call, void *request)
+{
+    api_cluster cluster;
+    fp_pool_plan plan;
+    FP_TRY(api_plan_pool(&plan, &cluster, request, call));
+    if (call->query.format == API_FORMAT_CSV)
+        write_csv(call->out, &plan, &cluster.spec);
+    else
+        write_json(call->out, &plan, &cluster);
+    return FP_OK;
+}
+
+const api_endpoint api_pool_size = {
+    .answer = answer, .body = &api_pool_schema, .query = &api_csv_query};

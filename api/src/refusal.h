@@ -1,0 +1,13 @@
+#ifndef API_REFUSAL_H
+#define API_REFUSAL_H
+
+#include "read/parse_advice.h"
+
+#include <api/api.h>
+
+api_problem api_problem_of(fp_status status);
+
+void api_write_problem(api_reply *reply, api_problem problem, const fp_error *error,
+                       api_text_position position);
+
+#endif

@@ -1,0 +1,76 @@
+/*
+ * The stages of fp_plan_split. A scheme decides only how many rows of each class each client gets.
+ * Row numbers are dealt afterwards, so the counts do not depend on the order of the rows.
+ */
+#ifndef FEDPLAN_SPLIT_STATE_H
+#define FEDPLAN_SPLIT_STATE_H
+
+#include "base/numbers.h"
+
+#include <fedplan/limits.h>
+#include <fedplan/random.h>
+#include <fedplan/split.h>
+
+/* A bare count of rows is one class with no label. */
+typedef struct fp_data_set {
+    int64_t rows;
+    size_t class_count;
+    fp_class_label *classes; /* sorted; NULL for a bare count */
+    int64_t *class_rows;
+    uint32_t *by_class; /* the row numbers class by class, or NULL if they run in that order */
+} fp_data_set;
+
+typedef struct fp_cell {
+    uint32_t client;
+    uint32_t class_id;
+    int64_t rows;
+} fp_cell;
+
+typedef struct fp_split {
+    const fp_split_spec *spec;
+    fp_data_set data;
+    size_t clients;
+    fp_cell *cells; /* class by class. None is empty, and a client may have several of a class. */
+    size_t cell_count;
+    int64_t *sizes; /* each client's rows in the cells so far */
+    int64_t rows_moved;
+    fp_context *context;
+} fp_split;
+
+fp_status fp_read_data_set(fp_data_set *data, const fp_split_spec *spec, fp_context *context);
+
+/* Makes room for `most` cells, or for as many as there are rows if that is fewer, plus `spare`. */
+fp_status fp_reserve_cells(fp_split *split, int64_t most, size_t spare);
+
+static inline void fp_add_cell(fp_split *split, size_t client, size_t class_id, int64_t rows)
+{
+    if (rows == 0)
+        return;
+    split->cells[split->cell_count++] = (fp_cell){(uint32_t)client, (uint32_t)class_id, rows};
+    split->sizes[client] += rows;
+}
+
+static inline int64_t fp_table_cells(const fp_split *split)
+{
+    return (int64_t)(split->clients * split->data.class_count);
+}
+
+/* e^exponent, for one of at most 0, as a whole number. Rounding keeps libm's last bit out of a
+ * plan. */
+static inline double fp_whole_weight(double exponent)
+{
+    return exponent < -23 ? 0 : rint(exp(exponent) * 0x1p32);
+}
+
+/* Each fills in the cells. */
+typedef fp_status fp_scheme(fp_split *split);
+fp_scheme fp_split_iid, fp_split_sizes, fp_split_contiguous, fp_split_round_robin,
+    fp_split_stratified, fp_split_shards, fp_split_dirichlet, fp_split_classes_per_client;
+
+/* Raises the sizes that are under the minimum, at the cost of the others in step with their
+ * surplus. */
+fp_status fp_raise_to_minimum(int64_t *sizes, fp_split *split);
+
+fp_status fp_deal_indices(uint32_t **indices, fp_split *split);
+
+#endif

@@ -1,0 +1,217 @@
+/* Why no client fits, and the smallest change that would help. */
+#include "algorithms/sort.h"
+#include "capacity.h"
+
+#include <stdio.h>
+#include <string.h>
+
+fp_number_text fp_show_need(size_t need, double amount)
+{
+    static const struct {
+        char name[3];
+        double bytes;
+    } units[] = {{"Ti", 0x1p40}, {"TB", 1e12}, {"Gi", 0x1p30}, {"GB", 1e9},
+                 {"Mi", 0x1p20}, {"MB", 1e6},  {"Ki", 0x1p10}};
+    const bool is_memory = need == FP_NEED_MEMORY || need == FP_NEED_GPU_MEMORY;
+    for (size_t i = 0; is_memory && i < FP_COUNT_OF(units); i++) {
+        /* Only a spelling that reads back as the amount, since users paste it. */
+        const double scaled = fp_round_to(amount / units[i].bytes, 100);
+        if (scaled >= 1 && fabs(scaled * units[i].bytes - amount) < 1.0 / FP_UNITS) {
+            fp_number_text shown = fp_show_real(scaled);
+            memcpy(shown.text + strlen(shown.text), units[i].name, sizeof units[i].name);
+            return shown;
+        }
+    }
+    return fp_show_real(amount);
+}
+
+fp_path fp_node_label(const fp_pool_spec *spec, size_t index)
+{
+    const char *name = spec->nodes[index].name;
+    return name ? fp_at("\"%.100s\"", name) : fp_at("%zu", index);
+}
+
+/* The most GPU memory that enough of the node's GPUs have for one client. */
+static fp_wide gpu_memory_offer(const fp_demand *demand, const fp_node *node)
+{
+    const fp_gpu_runs gpus = fp_gpu_runs_of(demand, node);
+    const fp_wide wanted = FP_MAX(demand->needs[FP_NEED_GPUS].units / FP_UNITS, 1);
+    /* Bisects on the bits of a double, which sort as its value does. */
+    uint64_t bits = 0;
+    double offer = 0;
+    for (int bit = 62; bit >= 0; bit--) {
+        const uint64_t trial_bits = bits | UINT64_C(1) << bit;
+        const double trial = fp_real_of(trial_bits);
+        fp_wide enough = 0;
+        for (size_t i = 0; i < gpus.run_count; i++)
+            enough += gpus.memory[i] >= trial ? gpus.run_length : 0;
+        if (enough >= FP_MIN(wanted, FP_MAX((fp_wide)gpus.run_count * gpus.run_length, 1))) {
+            bits = trial_bits;
+            offer = trial;
+        }
+    }
+    return fp_gpu_free_units(demand, offer);
+}
+
+static fp_wide offer_units(const fp_demand *demand, const fp_node *node, size_t need)
+{
+    return need == FP_NEED_GPU_MEMORY ? gpu_memory_offer(demand, node)
+                                      : fp_free_units(demand, node, need);
+}
+
+/* How far a node is from holding one client. */
+typedef struct gap {
+    size_t lacking;    /* needs of which it has nothing */
+    size_t short_of;   /* needs of which it has too little, or nothing */
+    double shortfall;  /* the sum of the missing shares of those */
+    size_t first_need; /* of those */
+} gap;
+
+static gap gap_of(const fp_demand *demand, const fp_node *node)
+{
+    gap found = {0};
+    for (size_t need = demand->need_count; need-- > 0;) {
+        const fp_wide request = demand->needs[need].units;
+        const fp_wide offer = request ? offer_units(demand, node, need) : 0;
+        if (offer >= request)
+            continue;
+        found.lacking += offer == 0;
+        found.short_of++;
+        found.shortfall += 1 - (double)offer / (double)request;
+        found.first_need = need;
+    }
+    return found;
+}
+
+static bool is_nearer(gap a, gap b)
+{
+    if (a.lacking != b.lacking)
+        return a.lacking < b.lacking;
+    return a.short_of != b.short_of ? a.short_of < b.short_of : a.shortfall < b.shortfall;
+}
+
+static fp_path path_of(const fp_demand *demand, size_t need)
+{
+    const char *name = demand->needs[need].name;
+    return need < FP_NEED_CUSTOM ? fp_at("client/%s", name)
+                                 : fp_at("client/resources/%.150s", fp_at_key(name).text);
+}
+
+static bool lists(const fp_node *node, const fp_demand *demand, size_t need)
+{
+    if (need >= FP_NEED_CUSTOM)
+        return fp_amount_named(&node->resources, demand->needs[need].name) > 0;
+    const double amounts[] = {node->num_cpus, node->num_gpus, node->memory,
+                              node->gpu_memory.list ? 1 : node->gpu_memory.each};
+    return amounts[need] > 0;
+}
+
+static bool any_lists(const fp_pool_spec *spec, const fp_demand *demand, size_t need)
+{
+    for (size_t i = 0; i < spec->node_count; i++) {
+        if (fp_takes_clients(&spec->nodes[i]) && lists(&spec->nodes[i], demand, need))
+            return true;
+    }
+    return false;
+}
+
+/* A sentence about a node that would hold a client if it were not out, or "". */
+static fp_path mention_excluded(const fp_pool_spec *spec, const fp_demand *demand)
+{
+    for (size_t i = 0; i < spec->node_count; i++) {
+        const fp_node *node = &spec->nodes[i];
+        if (node->excluded && gap_of(demand, node).short_of == 0)
+            return fp_at(". Node %.50s has room, but is out (%.110s)", fp_node_label(spec, i).text,
+                         node->excluded);
+    }
+    return FP_HERE;
+}
+
+static fp_status refuse_unlisted(const fp_pool_spec *spec, const fp_demand *demand,
+                                 fp_context *context)
+{
+    const fp_need *needs = demand->needs;
+    if ((needs[FP_NEED_GPUS].units || needs[FP_NEED_GPU_MEMORY].units) &&
+        !any_lists(spec, demand, FP_NEED_GPUS)) {
+        const size_t need = needs[FP_NEED_GPUS].units ? FP_NEED_GPUS : FP_NEED_GPU_MEMORY;
+        return fp_fail(context, FP_POOL_EMPTY, path_of(demand, need),
+                       "cannot be met, since no node has a GPU that clients may use: add a node "
+                       "with a GPU, or set %s to 0 to run on CPUs%s",
+                       needs[need].name, mention_excluded(spec, demand).text);
+    }
+    for (size_t need = 0; need < demand->need_count; need++) {
+        if (needs[need].units == 0 || any_lists(spec, demand, need))
+            continue;
+        return fp_fail(context, FP_POOL_EMPTY, path_of(demand, need),
+                       "cannot be met, since a client needs %s and no usable node lists any "
+                       "%.100s: %s, or request 0%s",
+                       fp_show_need(need, needs[need].amount).text, needs[need].name,
+                       need == FP_NEED_GPU_MEMORY
+                           ? "add \"gpu_memory\", for one GPU, beside the cluster or to each node"
+                           : "add it to a node",
+                       mention_excluded(spec, demand).text);
+    }
+    return FP_OK;
+}
+
+static fp_path describe_shortage(const fp_demand *demand, const fp_node *node, size_t need)
+{
+    const fp_need *wanted = &demand->needs[need];
+    const double offer = (double)offer_units(demand, node, need) / FP_UNITS;
+    const double missing = fp_round_to(wanted->amount - offer, FP_UNITS);
+    const fp_number_text offer_text = fp_show_need(need, offer);
+    const fp_path advice = offer > 0 ? fp_at("lower it to %s", offer_text.text)
+                                     : fp_at("%s", "free some, or request 0");
+    return fp_at("%.40s is %s short (%s needed, %s free%s): %s", wanted->name,
+                 fp_show_need(need, missing).text, fp_show_need(need, wanted->amount).text,
+                 offer_text.text, wanted->reserved_units ? " after the reserve" : "", advice.text);
+}
+
+static fp_status refuse_nearest(const fp_pool_spec *spec, const fp_demand *demand, size_t index,
+                                fp_context *context)
+{
+    const fp_node *node = &spec->nodes[index];
+    char shortages[400] = "";
+    size_t length = 0;
+    for (size_t need = 0; need < demand->need_count && length < sizeof shortages / 2; need++) {
+        if (offer_units(demand, node, need) < demand->needs[need].units)
+            length += (size_t)snprintf(shortages + length, sizeof shortages - length, "%s%s",
+                                       length ? "; and " : "",
+                                       describe_shortage(demand, node, need).text);
+    }
+    return fp_fail(context, FP_POOL_EMPTY, path_of(demand, gap_of(demand, node).first_need),
+                   "fits on no node. Node %s comes nearest, where %s%s",
+                   fp_node_label(spec, index).text, shortages, mention_excluded(spec, demand).text);
+}
+
+static fp_status refuse_all_out(const fp_pool_spec *spec, const fp_demand *demand,
+                                fp_context *context)
+{
+    const fp_path with_room = mention_excluded(spec, demand);
+    const char *reason = fp_why_out(&spec->nodes[0]);
+    const fp_path first = fp_at(". Node %.50s is out (%.110s)", fp_node_label(spec, 0).text,
+                                reason ? reason : "its count is 0");
+    return fp_fail(context, FP_POOL_EMPTY, fp_at("nodes"),
+                   "has no node that takes clients: add one, or bring one back%s",
+                   with_room.text[0] ? with_room.text : first.text);
+}
+
+fp_status fp_refuse_empty_pool(const fp_pool_spec *spec, const fp_demand *demand,
+                               fp_context *context)
+{
+    size_t nearest = SIZE_MAX;
+    gap least = {.lacking = SIZE_MAX};
+    for (size_t i = 0; i < spec->node_count; i++) {
+        if (!fp_takes_clients(&spec->nodes[i]))
+            continue;
+        const gap found = gap_of(demand, &spec->nodes[i]);
+        if (is_nearer(found, least)) {
+            least = found;
+            nearest = i;
+        }
+    }
+    if (nearest == SIZE_MAX)
+        return refuse_all_out(spec, demand, context);
+    FP_TRY(refuse_unlisted(spec, demand, context));
+    return refuse_nearest(spec, demand, nearest, context);
+}

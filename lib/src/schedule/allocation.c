@@ -1,0 +1,239 @@
+#include <fedplan/allocation.h>
+
+#include "algorithms/apportion.h"
+#include "algorithms/heap.h"
+#include "base/check.h"
+#include "base/numbers.h"
+
+#include <fedplan/decimal.h>
+
+enum {
+    STEPS_PER_SHARE = 100, /* finding its decimal, once to count ranges and once to write them */
+    WIDE_DIGITS = 38,
+};
+
+/* Hands out one group from the front. With no `ranges` it only counts them. */
+typedef struct dealer {
+    fp_iterations left;
+    fp_core_range *ranges;
+    size_t range_count;
+} dealer;
+
+static int64_t size_of(fp_iterations iterations)
+{
+    return iterations.end - iterations.begin;
+}
+
+/* A piece each for `cores` cores from `first_core`, while they last. Counting takes no loop. */
+static void deal(dealer *group, int64_t first_core, int64_t cores, int64_t piece)
+{
+    if (piece == 0)
+        return;
+    const fp_iterations left = group->left;
+    const int64_t served = FP_MIN(cores, fp_divide_up(size_of(left), piece));
+    for (int64_t i = 0; group->ranges && i < served; i++) {
+        const int64_t begin = left.begin + i * piece;
+        group->ranges[group->range_count + (size_t)i] =
+            (fp_core_range){first_core + i, begin, FP_MIN(begin + piece, left.end)};
+    }
+    group->range_count += (size_t)served;
+    group->left.begin = FP_MIN(left.begin + served * piece, left.end);
+}
+
+static int64_t divide_half_to_even(fp_wide dividend, fp_wide divisor)
+{
+    const int64_t quotient = (int64_t)(dividend / divisor);
+    const fp_wide twice_remainder = dividend % divisor * 2;
+    return quotient + (twice_remainder > divisor || (twice_remainder == divisor && quotient % 2));
+}
+
+static int64_t share_of(int64_t total, double share)
+{
+    const fp_decimal decimal = fp_decimal_of(share);
+    if (-decimal.exponent >= WIDE_DIGITS)
+        return 0;
+    return divide_half_to_even((fp_wide)decimal.digits * total, fp_power_of_ten(-decimal.exponent));
+}
+
+static fp_status deal_by_falling_share(dealer *out, const fp_allocation_group *group,
+                                       fp_context *context)
+{
+    fp_keyed *order;
+    FP_TRY(FP_ALLOC(context, order, group->share_count));
+    for (size_t core = 0; core < group->share_count; core++)
+        order[core] = (fp_keyed){~fp_key_of(group->shares[core]), core};
+    FP_TRY(fp_sort(order, group->share_count, context));
+    for (size_t i = 0; i < group->share_count; i++) {
+        const size_t core = order[i].index;
+        deal(out, (int64_t)core, 1, share_of(size_of(group->iterations), group->shares[core]));
+    }
+    return FP_OK;
+}
+
+static fp_status deal_in_proportion(dealer *out, const fp_allocation_group *group,
+                                    fp_context *context)
+{
+    int64_t *parts;
+    FP_TRY(FP_ALLOC(context, parts, group->share_count));
+    FP_TRY(fp_apportion(parts, size_of(group->iterations), group->shares, group->share_count,
+                        context));
+    for (size_t core = 0; core < group->share_count; core++)
+        deal(out, (int64_t)core, 1, parts[core]);
+    return FP_OK;
+}
+
+static int64_t core_of_largest_share(const fp_allocation_group *group)
+{
+    size_t best = 0;
+    for (size_t core = 1; core < group->share_count; core++) {
+        if (group->shares[core] > group->shares[best])
+            best = core;
+    }
+    return (int64_t)best;
+}
+
+static bool has_a_share(const fp_allocation_group *group)
+{
+    return group->share_count > 0 && group->shares[core_of_largest_share(group)] > 0;
+}
+
+static fp_status deal_group(dealer *out, const fp_allocation_group *group,
+                            const fp_allocation_spec *spec, fp_context *context)
+{
+    const int64_t total = size_of(group->iterations), cores = spec->cores;
+    const fp_arena before = context->arena;
+    out->left = group->iterations;
+    if (group->stateful) {
+        deal(out, core_of_largest_share(group), 1, total);
+    } else if (spec->strategy == FP_ALLOCATE_DESCENDING_SHARE) {
+        if (group->shares)
+            FP_TRY(deal_by_falling_share(out, group, context));
+        else
+            deal(out, 0, cores, divide_half_to_even(total, cores));
+        deal(out, 0, cores, fp_divide_up(size_of(out->left), cores));
+    } else if (spec->strategy == FP_ALLOCATE_PROPORTIONAL && has_a_share(group)) {
+        FP_TRY(deal_in_proportion(out, group, context));
+    } else {
+        const int64_t larger = total % cores;
+        deal(out, 0, larger, total / cores + 1);
+        deal(out, larger, cores - larger, total / cores);
+    }
+    fp_arena_rewind(&context->arena, &before);
+    return FP_OK;
+}
+
+static fp_status check_group(const fp_allocation_group *group, int64_t cores, fp_context *context)
+{
+    const fp_iterations iterations = group->iterations;
+    FP_TRY(fp_check_count(context, "iterations/begin", iterations.begin, 0, FP_MAX_INTEGER));
+    FP_TRY(fp_check_count(context, "iterations/end", iterations.end, iterations.begin,
+                          FP_MAX_INTEGER));
+    FP_TRY(fp_check_list(context, "shares", group->shares, group->share_count, 0, FP_MAX_WORKERS));
+    if (group->share_count > (size_t)cores)
+        return fp_fail(context, FP_INVALID, fp_at("shares"),
+                       "has %zu entries for %" PRId64 " core%s: drop some, or raise \"cores\"",
+                       group->share_count, cores, fp_plural(cores));
+    for (size_t core = 0; core < group->share_count; core++)
+        FP_TRY_IN(context, fp_at("shares/%zu", core),
+                  fp_check_real(context, "", group->shares[core], 0, 1));
+    return fp_spend(context, (int64_t)group->share_count * STEPS_PER_SHARE);
+}
+
+static fp_status check_spec(const fp_allocation_spec *spec, fp_context *context)
+{
+    FP_TRY(fp_check_choice(context, "strategy", spec->strategy, FP_ALLOCATE_EVEN));
+    FP_TRY(fp_check_count(context, "cores", spec->cores, 1, FP_MAX_WORKERS));
+    FP_TRY(fp_check_list(context, "groups", spec->groups, spec->group_count, 0, FP_MAX_CLIENTS));
+    for (size_t i = 0; i < spec->group_count; i++)
+        FP_TRY_IN(context, fp_at("groups/%zu", i),
+                  check_group(&spec->groups[i], spec->cores, context));
+    return FP_OK;
+}
+
+/* Of the first such group only, as there may be millions. */
+static fp_status warn_of_unused_shares(const fp_allocation_spec *spec, fp_context *context)
+{
+    for (size_t i = 0; i < spec->group_count; i++) {
+        const fp_allocation_group *group = &spec->groups[i];
+        if (!group->shares)
+            continue;
+        if (spec->strategy == FP_ALLOCATE_EVEN)
+            return fp_warn(context, FP_CODE(shares_ignored),
+                           "Group %zu has shares, which the strategy \"even\" does not use. "
+                           "\"proportional\" does.",
+                           i);
+        if (spec->strategy == FP_ALLOCATE_PROPORTIONAL && !group->stateful && !has_a_share(group))
+            return fp_warn(context, FP_CODE(shares_all_zero),
+                           "Group %zu has no share above 0, so it is split evenly.", i);
+    }
+    return FP_OK;
+}
+
+static fp_status count_ranges(size_t *count, const fp_allocation_spec *spec, fp_context *context)
+{
+    dealer counter = {0};
+    for (size_t i = 0; i < spec->group_count; i++) {
+        FP_TRY(deal_group(&counter, &spec->groups[i], spec, context));
+        if (counter.range_count > FP_MAX_RANGES)
+            return fp_fail(context, FP_OVER_LIMIT, fp_at("groups"),
+                           "pass the limit of %d ranges (%d cells) at group %zu: send fewer "
+                           "groups at a time, or use fewer cores",
+                           FP_MAX_RANGES, FP_MAX_CELLS, i);
+    }
+    *count = counter.range_count;
+    return FP_OK;
+}
+
+/* Loads only grow, so a key is brought up to date only when it reaches the top. */
+static int64_t least_loaded_core(fp_heap *by_load, const int64_t *loads)
+{
+    for (;;) {
+        const fp_keyed top = by_load->items[0];
+        const uint64_t load = (uint64_t)loads[top.index];
+        if (top.key == load)
+            return (int64_t)top.index;
+        fp_heap_replace_least(by_load, (fp_keyed){load, top.index});
+    }
+}
+
+static fp_status add_to_loads(int64_t *loads, fp_group_ranges group, fp_context *context)
+{
+    for (size_t i = 0; i < group.range_count; i++) {
+        const fp_core_range range = group.ranges[i];
+        loads[range.core] += range.end - range.begin;
+        if (loads[range.core] > FP_MAX_INTEGER)
+            return fp_fail(context, FP_OVER_LIMIT, fp_at("iterations"),
+                           "takes core %" PRId64 " past the limit of 2^53-1 iterations in all",
+                           range.core);
+    }
+    return FP_OK;
+}
+
+fp_status fp_plan_allocation(fp_allocation_plan *plan, const fp_allocation_spec *spec,
+                             fp_context *context)
+{
+    size_t range_count;
+    fp_core_range *ranges;
+    fp_heap by_load = {0};
+    FP_TRY(check_spec(spec, context));
+    FP_TRY(count_ranges(&range_count, spec, context));
+    FP_TRY(FP_ALLOC(context, ranges, range_count));
+    FP_TRY(FP_ALLOC(context, plan->groups, spec->group_count));
+    FP_TRY(FP_ALLOC(context, plan->core_iterations, spec->cores));
+    FP_TRY(FP_ALLOC(context, by_load.items, spec->cores));
+    for (size_t core = 0; core < (size_t)spec->cores; core++)
+        fp_heap_push(&by_load, (fp_keyed){0, core});
+
+    for (size_t i = 0; i < spec->group_count; i++) {
+        const fp_allocation_group *group = &spec->groups[i];
+        dealer out = {.ranges = ranges};
+        FP_TRY(deal_group(&out, group, spec, context));
+        if (group->stateful && spec->strategy == FP_ALLOCATE_EVEN && out.range_count > 0)
+            ranges->core = least_loaded_core(&by_load, plan->core_iterations);
+        plan->groups[i] = (fp_group_ranges){ranges, out.range_count};
+        FP_TRY_IN(context, fp_at("groups/%zu", i),
+                  add_to_loads(plan->core_iterations, plan->groups[i], context));
+        ranges += out.range_count;
+    }
+    return warn_of_unused_shares(spec, context);
+}

@@ -1,0 +1,101 @@
+/* List scheduling. */
+#include "makespan.h"
+
+#include "algorithms/tournament.h"
+#include "base/numbers.h"
+
+enum {
+    STEPS_PER_DEAL = 8
+};
+
+fp_status fp_deal_to_first_free(uint32_t *owners, const int64_t *sizes, size_t clients,
+                                const double *speeds, size_t workers, fp_context *context)
+{
+    const fp_arena before = context->arena;
+    fp_tournament tree;
+    int64_t *loads;
+    FP_TRY(fp_spend(context, (int64_t)clients * STEPS_PER_DEAL));
+    FP_TRY(fp_tournament_open(&tree, workers, context));
+    FP_TRY(FP_ALLOC(context, loads, workers));
+    fp_tournament_start(&tree, workers);
+
+    size_t worker = 0;
+    for (size_t client = 0; client < clients; client++) {
+        owners[client] = (uint32_t)worker;
+        loads[worker] += sizes[client];
+        const fp_keyed free_at = {fp_key_of((double)loads[worker] / speeds[worker]), worker};
+        worker = fp_tournament_replay(tree, worker, free_at).index;
+    }
+    fp_arena_rewind(&context->arena, &before);
+    return FP_OK;
+}
+
+/*
+ * With unequal speeds, who would finish a client first depends on its size. Sizes only fall, so a
+ * match keeps its winner until a known size, and is played again only then: a kinetic tournament.
+ */
+typedef struct match {
+    size_t winner;
+    double stale_at; /* at this size or less, this match or one below may have another winner */
+} match;
+
+static void play(match *tree, size_t node, double size, const fp_makespan *search)
+{
+    const match left = tree[2 * node], right = tree[2 * node + 1];
+    tree[node] = (match){left.winner, FP_MAX(left.stale_at, right.stale_at)};
+    if (right.winner >= search->workers)
+        return;
+    const double fast = search->speeds[left.winner], slow = search->speeds[right.winner];
+    const double fast_load = (double)search->loads[left.winner];
+    const double slow_load = (double)search->loads[right.winner];
+    if ((slow_load + size) / slow < (fast_load + size) / fast) {
+        tree[node].winner = right.winner; /* and smaller sizes only favour it more */
+    } else if (slow < fast) {
+        const double overtaken_at = (fast_load * slow - slow_load * fast) / (fast - slow);
+        tree[node].stale_at = FP_MAX(tree[node].stale_at, FP_MIN(overtaken_at, size - 1));
+    }
+}
+
+static void play_stale(match *tree, size_t node, double size, const fp_makespan *search)
+{
+    if (size > tree[node].stale_at)
+        return;
+    play_stale(tree, 2 * node, size, search);
+    play_stale(tree, 2 * node + 1, size, search);
+    play(tree, node, size, search);
+}
+
+static fp_status deal_to_first_finisher(fp_makespan *search)
+{
+    const fp_arena before = search->context->arena;
+    const size_t leaves = fp_leaves_for(search->workers);
+    match *tree;
+    FP_TRY(fp_makespan_spend(search, search->clients * STEPS_PER_DEAL * 4));
+    FP_TRY(FP_ALLOC(search->context, tree, 2 * leaves));
+    for (size_t node = 1; node < 2 * leaves; node++)
+        tree[node] = node < leaves ? (match){0, INFINITY} : (match){node - leaves, 0};
+
+    for (size_t client = 0; client < search->clients; client++) {
+        const double size = (double)search->sizes[client];
+        play_stale(tree, 1, size, search);
+        const size_t worker = tree[1].winner;
+        search->owners[client] = (uint32_t)worker;
+        search->loads[worker] += search->sizes[client];
+        for (size_t node = (leaves + worker) / 2; node > 0; node /= 2)
+            play(tree, node, size, search);
+    }
+    fp_arena_rewind(&search->context->arena, &before);
+    return FP_OK;
+}
+
+/* Longest first, each to the worker that would finish it soonest. */
+fp_status fp_makespan_greedy(fp_makespan *search)
+{
+    if (fp_makespan_has_equal_speeds(search))
+        FP_TRY(fp_deal_to_first_free(search->owners, search->sizes, search->clients, search->speeds,
+                                     search->workers, search->context));
+    else
+        FP_TRY(deal_to_first_finisher(search));
+    fp_makespan_recount(search);
+    return FP_OK;
+}

@@ -1,3 +1,4 @@
+/* /stats in this process, under one lock and charged to the memory budget. */
 #include "store.h"
 
 #include <fedplan/limits.h>
@@ -8,14 +9,14 @@
 #include <sys/param.h>
 #include <time.h>
 
-/* An id is kept as 16 bytes, so that full runs take 160 MB and not 2 GB. */
+/* An id is kept as a 16-byte hash, so that the ids of 1,000 runs take 160 MB and not 2 GB. */
 typedef __uint128_t fingerprint;
 
 typedef struct run {
     char name[API_MAX_NAME_BYTES + 1];
     api_stats stats;
-    fingerprint *ids; /* a ring, once it has API_REMEMBERED_IDS places */
-    size_t id_places;
+    fingerprint *ids; /* grows to API_REMEMBERED_IDS, and then the oldest is overwritten */
+    size_t id_capacity;
     size_t ids_seen;
 } run;
 
@@ -39,7 +40,7 @@ static fingerprint fingerprint_of(const char *id)
 
 static bool has_seen(const run *kept, fingerprint id)
 {
-    for (size_t i = 0; i < MIN(kept->ids_seen, kept->id_places); i++) {
+    for (size_t i = 0; i < MIN(kept->ids_seen, kept->id_capacity); i++) {
         if (kept->ids[i] == id)
             return true;
     }
@@ -48,18 +49,18 @@ static bool has_seen(const run *kept, fingerprint id)
 
 static bool remember(run *kept, fingerprint id, fp_meter *meter)
 {
-    if (kept->ids_seen == kept->id_places && kept->id_places < API_REMEMBERED_IDS) {
-        const size_t places = MIN(2 * kept->id_places + 16, API_REMEMBERED_IDS);
-        const size_t more_bytes = (places - kept->id_places) * sizeof id;
+    if (kept->ids_seen == kept->id_capacity && kept->id_capacity < API_REMEMBERED_IDS) {
+        const size_t capacity = MIN(2 * kept->id_capacity + 16, API_REMEMBERED_IDS);
+        const size_t more_bytes = (capacity - kept->id_capacity) * sizeof id;
         if (!meter->charge(meter, more_bytes))
             return false;
-        fingerprint *ids = realloc(kept->ids, places * sizeof id);
+        fingerprint *ids = realloc(kept->ids, capacity * sizeof id);
         if (!ids) {
             meter->refund(meter, more_bytes);
             return false;
         }
         kept->ids = ids;
-        kept->id_places = places;
+        kept->id_capacity = capacity;
     }
     kept->ids[kept->ids_seen++ % API_REMEMBERED_IDS] = id;
     return true;
@@ -68,7 +69,7 @@ static bool remember(run *kept, fingerprint id, fp_meter *meter)
 static void forget_ids(const run *kept, fp_meter *meter)
 {
     free(kept->ids);
-    meter->refund(meter, kept->id_places * sizeof(fingerprint));
+    meter->refund(meter, kept->id_capacity * sizeof(fingerprint));
 }
 
 static api_store_result add_to_run(run *kept, const api_stats_report *report, fp_meter *meter)

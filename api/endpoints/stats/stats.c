@@ -25,7 +25,7 @@ static fp_status decode_name(void *member, json_t *value, const api_field *field
     return FP_OK;
 }
 
-/* A round's number is a natural id, and means the same as its digits. */
+/* An id may be a number, such as a round's. 7 and "7" are the same id. */
 static fp_status decode_id(void *member, json_t *value, const api_field *field, fp_context *context)
 {
     if (!json_is_number(value))

@@ -57,7 +57,7 @@ bool api_stats_are_federated(const api_stats *stats)
     return stats->totals[API_TOTAL_fed_data_partitioning] > 0;
 }
 
-/* Halves round up, as in Java's format. */
+/* Half a millisecond rounds up, as it does in SystemDS, which is written in Java. */
 static void write_seconds(api_buffer *out, const char *before, int64_t time_us)
 {
     const int64_t time_ms = (time_us + 500) / 1000;

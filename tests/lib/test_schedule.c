@@ -152,6 +152,15 @@ TEST(decimal_costs_add_exactly)
     assert_true(plan.makespan == 0.3 && plan.optimal);
 }
 
+TEST(idle_workers_is_given_only_for_more_workers_than_clients)
+{
+    fp_schedule_spec spec = {.costs = (double[]){3, 2, 1}, .client_count = 3};
+    for (spec.worker_count = 2; spec.worker_count <= 4; spec.worker_count++) {
+        plan_of(&spec);
+        assert_int_equal(warned(FP_CODE(idle_workers)), spec.worker_count == 4);
+    }
+}
+
 TEST(bad_costs_and_speeds_are_refused_at_their_place)
 {
     fp_schedule plan;
@@ -165,4 +174,5 @@ TEST(bad_costs_and_speeds_are_refused_at_their_place)
 SUITE(CASE(the_bound_is_true_and_optimal_is_claimed_only_for_the_optimum),
       CASE(the_result_is_never_worse_than_longest_first),
       CASE(perfect_packings_come_within_a_thousandth_on_average), CASE(decimal_costs_add_exactly),
+      CASE(idle_workers_is_given_only_for_more_workers_than_clients),
       CASE(bad_costs_and_speeds_are_refused_at_their_place))

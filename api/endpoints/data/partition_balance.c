@@ -142,8 +142,7 @@ static void write_index_table(api_buffer *out, const fp_balance_plan *plan,
     api_csv_columns(out, "worker,index");
     api_csv_end_row(out);
     for (size_t i = 0, at = 0; i < plan->workers; i++) {
-        /* Each row repeats the name, so a long one must not be measured again once memory is out.
-         */
+        /* Stop once memory is out, since each row would still measure a name that may be long. */
         for (int64_t row = 0; row < plan->rows_after[i] && !out->failed; row++, at++) {
             write_worker_cell(out, spec, i);
             api_csv_count(out, plan->indices ? plan->indices[at] : plan->wide_indices[at]);

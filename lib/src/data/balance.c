@@ -1,3 +1,4 @@
+/* Evens out the rows of workers that keep their data, by dropping or repeating some. */
 #include <fedplan/balance.h>
 
 #include "algorithms/sort.h"

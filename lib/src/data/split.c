@@ -1,15 +1,12 @@
+/* Checks a split, and runs its stages: read the data set, count, measure, and number the rows. */
 #include "split_state.h"
 
-#include "algorithms/apportion.h"
-#include "algorithms/sort.h"
 #include "base/check.h"
 
 /* Past these, each class goes to one client, or evenly to all, as far as a double can tell. */
 #define LEAST_ALPHA 1e-9
 #define MOST_ALPHA 1e12
 #define MOST_SIGMA 100
-#define STEPS_PER_CELL 8
-#define SKEW_STEPS_PER_UNIT 1e12
 
 static const struct {
     fp_scheme *fill;
@@ -95,107 +92,6 @@ static fp_status check_fit(const fp_split *split)
     return FP_OK;
 }
 
-fp_status fp_reserve_cells(fp_split *split, int64_t most, size_t spare)
-{
-    const int64_t cells = FP_MIN(most, split->data.rows);
-    if (cells > FP_MAX_CELLS + FP_MAX_CLIENTS)
-        return fp_fail(split->context, FP_OVER_LIMIT, fp_at("clients"),
-                       "would make %" PRId64
-                       " pairs of a client and a class, and the limit is %d: use fewer clients",
-                       cells, FP_MAX_CELLS);
-    FP_TRY(fp_spend(split->context, cells * STEPS_PER_CELL));
-    return FP_ALLOC(split->context, split->cells, (size_t)cells + spare);
-}
-
-fp_status fp_raise_to_minimum(int64_t *sizes, fp_split *split)
-{
-    const int64_t least = split->spec->min_rows;
-    int64_t missing = 0;
-    for (size_t i = 0; i < split->clients; i++)
-        missing += FP_MAX(least - sizes[i], 0);
-    split->rows_moved = missing;
-    if (missing == 0)
-        return FP_OK;
-    double *surplus;
-    int64_t *given;
-    FP_TRY(FP_ALLOC(split->context, surplus, split->clients));
-    FP_TRY(FP_ALLOC(split->context, given, split->clients));
-    for (size_t i = 0; i < split->clients; i++)
-        surplus[i] = (double)FP_MAX(sizes[i] - least, 0);
-    FP_TRY(fp_apportion(given, missing, surplus, split->clients, split->context));
-    for (size_t i = 0; i < split->clients; i++)
-        sizes[i] = FP_MAX(sizes[i] - given[i], least);
-    return FP_OK;
-}
-
-/* One client's distance from the global mix, added up class by class. */
-typedef struct distance {
-    double squares;
-    int64_t covered_rows; /* of the classes that it has */
-    int64_t class_rows;   /* of the class at hand */
-} distance;
-
-static void add_class(distance *distances, const fp_cell *first, const fp_cell *end,
-                      const fp_split *split)
-{
-    const int64_t class_rows = split->data.class_rows[first->class_id];
-    const double global_root = sqrt((double)class_rows / (double)split->data.rows);
-    for (const fp_cell *cell = first; cell < end; cell++)
-        distances[cell->client].class_rows += cell->rows;
-    for (const fp_cell *cell = first; cell < end; cell++) {
-        distance *own = &distances[cell->client];
-        if (own->class_rows == 0)
-            continue;
-        const double gap =
-            sqrt((double)own->class_rows / (double)split->sizes[cell->client]) - global_root;
-        *own = (distance){own->squares + gap * gap, own->covered_rows + class_rows, 0};
-    }
-}
-
-static fp_status measure_label_skew(double *hellinger, const fp_split *split)
-{
-    const fp_arena before = split->context->arena;
-    distance *distances;
-    FP_TRY(FP_ALLOC(split->context, distances, split->clients));
-    const fp_cell *last = split->cells + split->cell_count;
-    for (const fp_cell *first = split->cells, *end = first; first < last; first = end) {
-        while (end < last && end->class_id == first->class_id)
-            end++;
-        add_class(distances, first, end, split);
-    }
-    double sum = 0, holders = 0;
-    for (size_t i = 0; i < split->clients; i++) {
-        if (split->sizes[i] == 0)
-            continue;
-        const double lacking =
-            (double)(split->data.rows - distances[i].covered_rows) / (double)split->data.rows;
-        sum += sqrt((distances[i].squares + lacking) / 2);
-        holders++;
-    }
-    *hellinger = holders > 0 ? fp_round_to(sum / holders, SKEW_STEPS_PER_UNIT) : 0;
-    fp_arena_rewind(&split->context->arena, &before);
-    return FP_OK;
-}
-
-static fp_status measure_size_skew(double *gini, const fp_split *split)
-{
-    const fp_arena before = split->context->arena;
-    fp_keyed *order;
-    FP_TRY(FP_ALLOC(split->context, order, split->clients));
-    for (size_t i = 0; i < split->clients; i++)
-        order[i].key = (uint64_t)split->sizes[i];
-    FP_TRY(fp_sort(order, split->clients, split->context));
-    const int64_t clients = (int64_t)split->clients;
-    fp_wide gaps = 0; /* between each pair of sizes */
-    for (int64_t rank = 0; rank < clients; rank++)
-        gaps += (fp_wide)(2 * rank + 1 - clients) * (int64_t)order[rank].key;
-    *gini = gaps ? fp_round_to((double)gaps / (double)clients / (double)split->data.rows,
-                               SKEW_STEPS_PER_UNIT)
-                 : 0;
-    fp_arena_rewind(&split->context->arena, &before);
-    return FP_OK;
-}
-
 static fp_status tabulate(fp_split_plan *plan, const fp_split *split)
 {
     FP_TRY(FP_ALLOC(split->context, plan->label_counts, plan->clients * plan->class_count));
@@ -220,8 +116,8 @@ fp_status fp_plan_split(fp_split_plan *plan, const fp_split_spec *spec, fp_conte
                             .classes = split.data.classes,
                             .class_count = split.data.classes ? split.data.class_count : 0,
                             .rows_moved = split.rows_moved};
-    FP_TRY(measure_label_skew(&plan->hellinger, &split));
-    FP_TRY(measure_size_skew(&plan->gini, &split));
+    FP_TRY(fp_measure_label_skew(&plan->hellinger, &split));
+    FP_TRY(fp_measure_size_skew(&plan->gini, &split));
     if (spec->label_counts)
         FP_TRY(tabulate(plan, &split));
     return spec->indices ? fp_deal_indices(&plan->indices, &split) : FP_OK;

@@ -1,10 +1,20 @@
-/* classes-per-client: how many clients hold each class, and which. */
+/*
+ * The scheme classes-per-client, in which each client has a fixed number of slots, each for another
+ * class. First the slots are shared among the classes, so that a larger class gets more holders.
+ * Then the classes are dealt to the clients at random, and each class's rows are divided among its
+ * holders. If a client is then under the minimum, rows move between the holders of a class. If that
+ * is not enough, the classes are dealt again by size, and a random search changes one slot at a
+ * time, keeping each change that leaves no more rows missing.
+ */
 #include "algorithms/heap.h"
 #include "split_holdings.h"
 
 enum {
     SEARCH_STEPS = 20000000,
     STEPS_PER_SLOT = 100,
+    /* The bits of a draw that choose the search's next change. */
+    COIN_EXCHANGE = 1,
+    COIN_SHORT_CLIENT = 2,
 };
 
 static fp_status check_counts(const fp_split *split)
@@ -29,7 +39,7 @@ static fp_status check_counts(const fp_split *split)
     return FP_OK;
 }
 
-/* D'Hondt's rule, from one holder each, which makes the smallest piece as large as it can be. */
+/* Shares the slots by D'Hondt's rule, which makes the smallest holding as large as it can be. */
 static fp_status count_holders(int64_t *holders, const fp_holdings *holdings)
 {
     const fp_split *split = holdings->split;
@@ -50,53 +60,55 @@ static fp_status count_holders(int64_t *holders, const fp_holdings *holdings)
     return FP_OK;
 }
 
-/* Deals in rounds, in each of which every client gets one class. */
-typedef struct dealer {
+/* Classes are assigned in passes, in each of which every client gets one class. */
+typedef struct class_assignment {
     fp_holdings *holdings;
     const int64_t *holders;
-    fp_keyed *classes; /* in the order of dealing */
-    fp_keyed *clients; /* in this round's order */
+    fp_keyed *classes; /* in the order in which they are assigned */
+    fp_keyed *clients; /* in this pass's order */
     bool by_size;      /* large pieces first, each to the smallest client; or else at random */
     fp_random random;
-} dealer;
+} class_assignment;
 
-static fp_status line_up(dealer *deal, size_t first, size_t end)
+static fp_status order_clients(class_assignment *assignment, size_t first, size_t end)
 {
-    for (fp_keyed *client = deal->clients + first; client < deal->clients + end; client++)
-        client->key = deal->by_size ? (uint64_t)deal->holdings->sizes[client->index]
-                                    : fp_random_next(&deal->random);
-    return fp_sort(deal->clients + first, end - first, deal->holdings->split->context);
+    for (fp_keyed *client = assignment->clients + first; client < assignment->clients + end;
+         client++)
+        client->key = assignment->by_size ? (uint64_t)assignment->holdings->sizes[client->index]
+                                          : fp_random_next(&assignment->random);
+    return fp_sort(assignment->clients + first, end - first, assignment->holdings->split->context);
 }
 
-static fp_status deal_classes(dealer *deal)
+static fp_status assign_classes(class_assignment *assignment)
 {
-    fp_holdings *holdings = deal->holdings;
+    fp_holdings *holdings = assignment->holdings;
     const fp_split *split = holdings->split;
     for (size_t class_id = 0; class_id < split->data.class_count; class_id++) {
         const uint64_t piece =
-            (uint64_t)(split->data.class_rows[class_id] / FP_MAX(deal->holders[class_id], 1));
-        deal->classes[class_id] =
-            (fp_keyed){deal->by_size ? ~piece : fp_random_next(&deal->random), class_id};
+            (uint64_t)(split->data.class_rows[class_id] / FP_MAX(assignment->holders[class_id], 1));
+        assignment->classes[class_id] = (fp_keyed){
+            assignment->by_size ? ~piece : fp_random_next(&assignment->random), class_id};
     }
-    FP_TRY(fp_sort(deal->classes, split->data.class_count, split->context));
+    FP_TRY(fp_sort(assignment->classes, split->data.class_count, split->context));
     for (size_t client = 0; client < split->clients; client++) {
-        deal->clients[client].index = client;
+        assignment->clients[client].index = client;
         holdings->sizes[client] = 0;
     }
-    FP_TRY(line_up(deal, 0, split->clients));
-    for (size_t i = 0, round = 0, turn = 0; i < split->data.class_count; i++) {
-        const size_t class_id = deal->classes[i].index, holders = (size_t)deal->holders[class_id];
+    FP_TRY(order_clients(assignment, 0, split->clients));
+    for (size_t i = 0, pass = 0, turn = 0; i < split->data.class_count; i++) {
+        const size_t class_id = assignment->classes[i].index,
+                     holders = (size_t)assignment->holders[class_id];
         for (size_t dealt = 0; dealt < holders; dealt++) {
             if (turn == split->clients) {
-                /* The last round's last clients have this class, so they go behind its next
-                 * holders. */
-                FP_TRY(line_up(deal, 0, split->clients - dealt));
-                FP_TRY(line_up(deal, holders - dealt, split->clients));
-                round++;
+                /* Those that just got this class go behind its next holders, or they would get it
+                 * twice. */
+                FP_TRY(order_clients(assignment, 0, split->clients - dealt));
+                FP_TRY(order_clients(assignment, holders - dealt, split->clients));
+                pass++;
                 turn = 0;
             }
-            const size_t client = deal->clients[turn++].index;
-            holdings->classes[client * holdings->each + round] = (uint32_t)class_id;
+            const size_t client = assignment->clients[turn++].index;
+            holdings->classes[client * holdings->each + pass] = (uint32_t)class_id;
             holdings->sizes[client] += split->data.class_rows[class_id] / (int64_t)holders;
         }
     }
@@ -130,6 +142,16 @@ static bool change_slot(fp_holdings *holdings, size_t slot, size_t partner, bool
     return true;
 }
 
+/* The first slot from `slot` on, in a circle, whose client is under the minimum. */
+static size_t next_short_slot(const fp_holdings *holdings, size_t slot)
+{
+    const int64_t least = holdings->split->spec->min_rows;
+    for (size_t tries = 0;
+         tries < holdings->slot_count && holdings->sizes[slot / holdings->each] >= least; tries++)
+        slot = (slot + 1) % holdings->slot_count;
+    return slot;
+}
+
 /* Whether any choice of classes allows the minimum is NP-hard, so this search has a budget. */
 static int64_t search_classes(fp_holdings *holdings, int64_t *holders, int64_t missing,
                               fp_random *random)
@@ -138,15 +160,13 @@ static int64_t search_classes(fp_holdings *holdings, int64_t *holders, int64_t m
     for (size_t stalled = 0; missing > 0 && holdings->steps++ < step_limit;) {
         size_t slot = fp_random_below(random, holdings->slot_count);
         const size_t partner = fp_random_below(random, holdings->slot_count);
-        const uint64_t choice = fp_random_next(random);
-        for (size_t tries = 0;
-             choice & 2 && tries < holdings->slot_count &&
-             holdings->sizes[slot / holdings->each] >= holdings->split->spec->min_rows;
-             tries++)
-            slot = (slot + 1) % holdings->slot_count;
+        const uint64_t coins = fp_random_next(random);
+        const bool exchange = coins & COIN_EXCHANGE;
+        if (coins & COIN_SHORT_CLIENT)
+            slot = next_short_slot(holdings, slot);
         const uint32_t old_class = holdings->classes[slot], new_class = holdings->classes[partner];
         holdings->steps += (int64_t)(holdings->slot_count / 4 + holdings->each);
-        if (!change_slot(holdings, slot, partner, choice & 1, holders))
+        if (!change_slot(holdings, slot, partner, exchange, holders))
             continue;
         fp_share_holdings(holdings);
         const int64_t now_missing = fp_fill_holdings(holdings, step_limit);
@@ -158,25 +178,27 @@ static int64_t search_classes(fp_holdings *holdings, int64_t *holders, int64_t m
         }
         stalled = now_missing > missing ? 0 : stalled;
         missing = now_missing;
-        holders[old_class] -= !(choice & 1);
-        holders[new_class] += !(choice & 1);
+        if (!exchange) {
+            holders[old_class]--;
+            holders[new_class]++;
+        }
     }
     return missing;
 }
 
 /* Moves rows, and only if that is not enough changes who holds which class. */
-static fp_status meet_minimum(dealer *deal, int64_t *holders)
+static fp_status meet_minimum(class_assignment *assignment, int64_t *holders)
 {
-    fp_holdings *holdings = deal->holdings;
+    fp_holdings *holdings = assignment->holdings;
     fp_context *context = holdings->split->context;
     const int64_t flow_steps = SEARCH_STEPS + STEPS_PER_SLOT * (int64_t)holdings->slot_count;
     int64_t missing = fp_fill_holdings(holdings, holdings->steps + flow_steps);
     if (missing > 0 && holdings->each > 1) {
         FP_TRY(fp_spend(context, SEARCH_STEPS));
-        deal->by_size = true;
-        FP_TRY(deal_classes(deal));
+        assignment->by_size = true;
+        FP_TRY(assign_classes(assignment));
         missing = fp_fill_holdings(holdings, holdings->steps + flow_steps);
-        missing = search_classes(holdings, holders, missing, &deal->random);
+        missing = search_classes(holdings, holders, missing, &assignment->random);
     }
     if (missing == 0)
         return FP_OK;
@@ -231,13 +253,14 @@ fp_status fp_split_classes_per_client(fp_split *split)
     FP_TRY(FP_ALLOC(context, holders, split->data.class_count));
     FP_TRY(count_holders(holders, &holdings));
 
-    dealer deal = {&holdings, holders,
-                   .random = fp_random_stream(split->spec->seed, FP_STREAM_SPLIT_COUNTS, 0)};
-    FP_TRY(FP_ALLOC(context, deal.classes, split->data.class_count));
-    FP_TRY(FP_ALLOC(context, deal.clients, split->clients));
-    FP_TRY(deal_classes(&deal));
+    class_assignment assignment = {
+        &holdings, holders,
+        .random = fp_random_stream(split->spec->seed, FP_STREAM_SPLIT_COUNTS, 0)};
+    FP_TRY(FP_ALLOC(context, assignment.classes, split->data.class_count));
+    FP_TRY(FP_ALLOC(context, assignment.clients, split->clients));
+    FP_TRY(assign_classes(&assignment));
     write_cells(split, &holdings);
-    FP_TRY(meet_minimum(&deal, holders));
+    FP_TRY(meet_minimum(&assignment, holders));
     FP_TRY(count_moves(split, &holdings));
     write_cells(split, &holdings);
     return FP_OK;

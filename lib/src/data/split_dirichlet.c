@@ -47,15 +47,15 @@ static fp_status even_out(int64_t *targets, fp_split *split)
     return FP_OK;
 }
 
-typedef struct mover {
+typedef struct row_moves {
     int64_t *unseen; /* each client's drawn rows in the cells still to come */
     int64_t *excess; /* what it has yet to give; below 0, to get */
     uint32_t *queue; /* the clients, in the order in which they get rows */
     size_t served;
-} mover;
+} row_moves;
 
 /* Each taker is filled up before the next, so that it gets few classes, as the draw would give. */
-static void hand_out(fp_split *split, mover *moves, size_t class_id, int64_t rows)
+static void give_to_takers(fp_split *split, row_moves *moves, size_t class_id, int64_t rows)
 {
     while (rows > 0) {
         const uint32_t client = moves->queue[moves->served];
@@ -70,7 +70,7 @@ static void hand_out(fp_split *split, mover *moves, size_t class_id, int64_t row
 /* A giver gives the same share of each of its classes, which keeps its mix. */
 static fp_status move_rows(fp_split *split, int64_t *targets, size_t spare_cells)
 {
-    mover moves = {.unseen = split->sizes, .excess = targets};
+    row_moves moves = {.unseen = split->sizes, .excess = targets};
     FP_TRY(FP_ALLOC(split->context, split->sizes, split->clients));
     FP_TRY(FP_ALLOC(split->context, moves.queue, split->clients));
     fp_count_up(moves.queue, split->clients);
@@ -94,7 +94,7 @@ static fp_status move_rows(fp_split *split, int64_t *targets, size_t spare_cells
         freed += given;
         fp_add_cell(split, cell.client, cell.class_id, cell.rows - given);
         if (i + 1 == count || drawn[i + 1].class_id != cell.class_id) {
-            hand_out(split, &moves, cell.class_id, freed);
+            give_to_takers(split, &moves, cell.class_id, freed);
             freed = 0;
         }
     }

@@ -179,9 +179,12 @@ static fp_status tally_by_number(fp_split *split, bool in_turn)
     FP_TRY(FP_ALLOC(split->context, owners, rows));
     for (size_t i = 0; i < rows; i++) {
         const size_t row = split->data.by_class[i];
-        owners[i] = (uint32_t)(in_turn                  ? row % clients
-                               : row < in_larger_blocks ? row / (size + 1)
-                                                        : (row - rows % clients) / size);
+        if (in_turn)
+            owners[i] = (uint32_t)(row % clients);
+        else if (row < in_larger_blocks)
+            owners[i] = (uint32_t)(row / (size + 1));
+        else
+            owners[i] = (uint32_t)((row - rows % clients) / size);
     }
     return tally_owners(split, owners);
 }

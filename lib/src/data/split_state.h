@@ -20,6 +20,7 @@ typedef struct fp_data_set {
     uint32_t *by_class; /* the row numbers class by class, or NULL if they run in that order */
 } fp_data_set;
 
+/* Some rows of one class that go to one client. */
 typedef struct fp_cell {
     uint32_t client;
     uint32_t class_id;
@@ -55,8 +56,10 @@ static inline int64_t fp_table_cells(const fp_split *split)
     return (int64_t)(split->clients * split->data.class_count);
 }
 
-/* e^exponent, for one of at most 0, as a whole number. Rounding keeps libm's last bit out of a
- * plan. */
+/*
+ * e^exponent, for an exponent of at most 0, scaled to a whole number. Rounding keeps libm's last
+ * bit, which differs between versions, out of a plan.
+ */
 static inline double fp_whole_weight(double exponent)
 {
     return exponent < -23 ? 0 : rint(exp(exponent) * 0x1p32);
@@ -67,9 +70,11 @@ typedef fp_status fp_scheme(fp_split *split);
 fp_scheme fp_split_iid, fp_split_sizes, fp_split_contiguous, fp_split_round_robin,
     fp_split_stratified, fp_split_shards, fp_split_dirichlet, fp_split_classes_per_client;
 
-/* Raises the sizes that are under the minimum, at the cost of the others in step with their
- * surplus. */
+/* Raises the sizes that are under the minimum. The others give in proportion to their surplus. */
 fp_status fp_raise_to_minimum(int64_t *sizes, fp_split *split);
+
+fp_status fp_measure_label_skew(double *hellinger, const fp_split *split);
+fp_status fp_measure_size_skew(double *gini, const fp_split *split);
 
 fp_status fp_deal_indices(uint32_t **indices, fp_split *split);
 

@@ -1,3 +1,4 @@
+/* Checks a delay spec, gives each client its delay, and sums them up. */
 #include <fedplan/delays.h>
 
 #include "algorithms/select.h"
@@ -67,7 +68,7 @@ static fp_status check_spec(const fp_delay_spec *spec, fp_context *context)
                                          : fp_check_distribution(spec, context);
 }
 
-static fp_status deal_groups(fp_delay_plan *plan, const fp_delay_spec *spec, fp_context *context)
+static fp_status assign_groups(fp_delay_plan *plan, const fp_delay_spec *spec, fp_context *context)
 {
     const fp_delay_group *groups = spec->groups;
     const size_t group_count = spec->group_count;
@@ -108,7 +109,7 @@ static fp_status put_in_one_group(fp_delay_plan *plan, int64_t clients, fp_conte
 static fp_status fill_delays(fp_delay_plan *plan, const fp_delay_spec *spec, fp_context *context)
 {
     if (spec->type == FP_DELAY_GROUPS) {
-        FP_TRY(deal_groups(plan, spec, context));
+        FP_TRY(assign_groups(plan, spec, context));
         if (spec->shuffle)
             shuffle_delays(plan->delays_ms, spec);
         return FP_OK;

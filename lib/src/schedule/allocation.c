@@ -1,3 +1,4 @@
+/* Divides each group twice: first to count its ranges against the limit, then to write them. */
 #include <fedplan/allocation.h>
 
 #include "algorithms/apportion.h"
@@ -12,20 +13,20 @@ enum {
     WIDE_DIGITS = 38,
 };
 
-/* Hands out one group from the front. With no `ranges` it only counts them. */
-typedef struct dealer {
+/* Cuts ranges off the front of one group's iterations. With no `ranges` it only counts them. */
+typedef struct range_writer {
     fp_iterations left;
     fp_core_range *ranges;
     size_t range_count;
-} dealer;
+} range_writer;
 
 static int64_t size_of(fp_iterations iterations)
 {
     return iterations.end - iterations.begin;
 }
 
-/* A piece each for `cores` cores from `first_core`, while they last. Counting takes no loop. */
-static void deal(dealer *group, int64_t first_core, int64_t cores, int64_t piece)
+/* Gives `piece` iterations to each of `cores` cores from `first_core`, while any are left. */
+static void give_pieces(range_writer *group, int64_t first_core, int64_t cores, int64_t piece)
 {
     if (piece == 0)
         return;
@@ -55,7 +56,7 @@ static int64_t share_of(int64_t total, double share)
     return divide_half_to_even((fp_wide)decimal.digits * total, fp_power_of_ten(-decimal.exponent));
 }
 
-static fp_status deal_by_falling_share(dealer *out, const fp_allocation_group *group,
+static fp_status give_by_falling_share(range_writer *out, const fp_allocation_group *group,
                                        fp_context *context)
 {
     fp_keyed *order;
@@ -65,12 +66,13 @@ static fp_status deal_by_falling_share(dealer *out, const fp_allocation_group *g
     FP_TRY(fp_sort(order, group->share_count, context));
     for (size_t i = 0; i < group->share_count; i++) {
         const size_t core = order[i].index;
-        deal(out, (int64_t)core, 1, share_of(size_of(group->iterations), group->shares[core]));
+        give_pieces(out, (int64_t)core, 1,
+                    share_of(size_of(group->iterations), group->shares[core]));
     }
     return FP_OK;
 }
 
-static fp_status deal_in_proportion(dealer *out, const fp_allocation_group *group,
+static fp_status give_in_proportion(range_writer *out, const fp_allocation_group *group,
                                     fp_context *context)
 {
     int64_t *parts;
@@ -78,7 +80,7 @@ static fp_status deal_in_proportion(dealer *out, const fp_allocation_group *grou
     FP_TRY(fp_apportion(parts, size_of(group->iterations), group->shares, group->share_count,
                         context));
     for (size_t core = 0; core < group->share_count; core++)
-        deal(out, (int64_t)core, 1, parts[core]);
+        give_pieces(out, (int64_t)core, 1, parts[core]);
     return FP_OK;
 }
 
@@ -97,26 +99,26 @@ static bool has_a_share(const fp_allocation_group *group)
     return group->share_count > 0 && group->shares[core_of_largest_share(group)] > 0;
 }
 
-static fp_status deal_group(dealer *out, const fp_allocation_group *group,
-                            const fp_allocation_spec *spec, fp_context *context)
+static fp_status allocate_group(range_writer *out, const fp_allocation_group *group,
+                                const fp_allocation_spec *spec, fp_context *context)
 {
     const int64_t total = size_of(group->iterations), cores = spec->cores;
     const fp_arena before = context->arena;
     out->left = group->iterations;
     if (group->stateful) {
-        deal(out, core_of_largest_share(group), 1, total);
+        give_pieces(out, core_of_largest_share(group), 1, total);
     } else if (spec->strategy == FP_ALLOCATE_DESCENDING_SHARE) {
         if (group->shares)
-            FP_TRY(deal_by_falling_share(out, group, context));
+            FP_TRY(give_by_falling_share(out, group, context));
         else
-            deal(out, 0, cores, divide_half_to_even(total, cores));
-        deal(out, 0, cores, fp_divide_up(size_of(out->left), cores));
+            give_pieces(out, 0, cores, divide_half_to_even(total, cores));
+        give_pieces(out, 0, cores, fp_divide_up(size_of(out->left), cores));
     } else if (spec->strategy == FP_ALLOCATE_PROPORTIONAL && has_a_share(group)) {
-        FP_TRY(deal_in_proportion(out, group, context));
+        FP_TRY(give_in_proportion(out, group, context));
     } else {
         const int64_t larger = total % cores;
-        deal(out, 0, larger, total / cores + 1);
-        deal(out, larger, cores - larger, total / cores);
+        give_pieces(out, 0, larger, total / cores + 1);
+        give_pieces(out, larger, cores - larger, total / cores);
     }
     fp_arena_rewind(&context->arena, &before);
     return FP_OK;
@@ -150,7 +152,7 @@ static fp_status check_spec(const fp_allocation_spec *spec, fp_context *context)
     return FP_OK;
 }
 
-/* Of the first such group only, as there may be millions. */
+/* Warns of the first such group only, as there may be millions. */
 static fp_status warn_of_unused_shares(const fp_allocation_spec *spec, fp_context *context)
 {
     for (size_t i = 0; i < spec->group_count; i++) {
@@ -171,9 +173,9 @@ static fp_status warn_of_unused_shares(const fp_allocation_spec *spec, fp_contex
 
 static fp_status count_ranges(size_t *count, const fp_allocation_spec *spec, fp_context *context)
 {
-    dealer counter = {0};
+    range_writer counter = {0};
     for (size_t i = 0; i < spec->group_count; i++) {
-        FP_TRY(deal_group(&counter, &spec->groups[i], spec, context));
+        FP_TRY(allocate_group(&counter, &spec->groups[i], spec, context));
         if (counter.range_count > FP_MAX_RANGES)
             return fp_fail(context, FP_OVER_LIMIT, fp_at("groups"),
                            "pass the limit of %d ranges (%d cells) at group %zu: send fewer "
@@ -226,8 +228,8 @@ fp_status fp_plan_allocation(fp_allocation_plan *plan, const fp_allocation_spec 
 
     for (size_t i = 0; i < spec->group_count; i++) {
         const fp_allocation_group *group = &spec->groups[i];
-        dealer out = {.ranges = ranges};
-        FP_TRY(deal_group(&out, group, spec, context));
+        range_writer out = {.ranges = ranges};
+        FP_TRY(allocate_group(&out, group, spec, context));
         if (group->stateful && spec->strategy == FP_ALLOCATE_EVEN && out.range_count > 0)
             ranges->core = least_loaded_core(&by_load, plan->core_iterations);
         plan->groups[i] = (fp_group_ranges){ranges, out.range_count};

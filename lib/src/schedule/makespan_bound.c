@@ -1,27 +1,30 @@
-/* Lower bounds: tests that a time is too short, and a bisection for the least that passes. */
+/*
+ * Finds a time before which no schedule can end. With unequal speeds, it bisects for the least time
+ * at which the workers have room for all clients.
+ */
 #include "makespan.h"
 
 #include "algorithms/heap.h"
 #include "base/numbers.h"
 
 /* sums[k] is the total of the k largest clients. */
-typedef struct bounder {
+typedef struct bound_search {
     fp_makespan *search;
     int64_t *sums;
-} bounder;
+} bound_search;
 
 /*
  * Of the q * workers + r largest clients, the r workers that hold most have r * (q + 1) or more
  * between them. At best those are the smallest, and evenly shared.
  */
-static int64_t crowding_bound(const bounder *by)
+static int64_t crowding_bound(const bound_search *bounds)
 {
-    const size_t workers = by->search->workers;
+    const size_t workers = bounds->search->workers;
     int64_t bound = 0;
-    for (size_t count = 1; count <= by->search->clients; count++) {
+    for (size_t count = 1; count <= bounds->search->clients; count++) {
         const size_t crowded = (count - 1) % workers + 1;
         const size_t held = crowded * ((count - 1) / workers + 1);
-        const int64_t load = by->sums[count] - by->sums[count - held];
+        const int64_t load = bounds->sums[count] - bounds->sums[count - held];
         if (load > (fp_wide)bound * (int64_t)crowded)
             bound = fp_divide_up(load, (int64_t)crowded);
     }
@@ -29,13 +32,13 @@ static int64_t crowding_bound(const bounder *by)
 }
 
 /* The clients that are too large for a worker must fit on the faster ones. */
-static bool lacks_room(const bounder *by, double time)
+static bool lacks_room(const bound_search *bounds, double time)
 {
-    const fp_makespan *search = by->search;
+    const fp_makespan *search = bounds->search;
     int64_t room = 0;
     for (size_t worker = 0; worker < search->workers && room < search->total; worker++) {
         const int64_t capacity = fp_makespan_capacity(search, worker, time);
-        if (by->sums[fp_makespan_first_within(search, capacity)] > room)
+        if (bounds->sums[fp_makespan_first_within(search, capacity)] > room)
             return true;
         room += capacity;
     }
@@ -51,18 +54,18 @@ fp_status fp_makespan_bound(fp_makespan *search)
         return FP_OK;
 
     const fp_arena before = search->context->arena;
-    bounder by = {.search = search};
-    FP_TRY(FP_ALLOC(search->context, by.sums, search->clients + 1));
+    bound_search bounds = {.search = search};
+    FP_TRY(FP_ALLOC(search->context, bounds.sums, search->clients + 1));
     for (size_t client = 0; client < search->clients; client++)
-        by.sums[client + 1] = by.sums[client] + search->sizes[client];
-    search->bound = fmax(search->bound, (double)crowding_bound(&by));
+        bounds.sums[client + 1] = bounds.sums[client] + search->sizes[client];
+    search->bound = fmax(search->bound, (double)crowding_bound(&bounds));
 
-    /* Times sort as their bits do. */
+    /* Positive doubles sort as their bits do, so bisecting the bits ends within 64 steps. */
     uint64_t least = fp_key_of(search->bound), most = fp_key_of(search->best);
     while (!equal_speeds && least < most) {
         const uint64_t middle = least + (most - least) / 2;
         FP_TRY(fp_makespan_spend(search, search->workers * 8));
-        if (lacks_room(&by, fp_real_of(middle)))
+        if (lacks_room(&bounds, fp_real_of(middle)))
             least = middle + 1;
         else
             most = middle;

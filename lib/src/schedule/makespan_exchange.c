@@ -1,6 +1,6 @@
 /*
- * Descent. Each round pairs late workers with early ones, and evens out each pair by its best
- * single move or swap. A round takes linear time, so this is the stage that serves large inputs.
+ * Descent. Each pass pairs late workers with early ones, and evens out each pair by its best
+ * single move or swap. A pass takes linear time, so this is the stage that serves large inputs.
  */
 #include "makespan.h"
 
@@ -11,42 +11,42 @@ enum {
     STEPS_PER_WORKER = 24 /* to sort them */
 };
 
-typedef struct exchanger {
+typedef struct exchange_pass {
     fp_makespan *search;
     fp_keyed *by_finish;
     /* Worker w holds members[starts[w] .. starts[w + 1]), the largest first. */
     uint32_t *members;
     size_t *starts;
-} exchanger;
+} exchange_pass;
 
 static double finish_with(const fp_makespan *search, size_t worker, int64_t extra_load)
 {
     return (double)(search->loads[worker] + extra_load) / search->speeds[worker];
 }
 
-static void list_members(exchanger *round)
+static void list_members(exchange_pass *pass)
 {
-    const fp_makespan *search = round->search;
-    memset(round->starts, 0, (search->workers + 1) * sizeof *round->starts);
+    const fp_makespan *search = pass->search;
+    memset(pass->starts, 0, (search->workers + 1) * sizeof *pass->starts);
     for (size_t client = 0; client < search->clients; client++)
-        round->starts[search->owners[client]]++;
+        pass->starts[search->owners[client]]++;
     for (size_t worker = 0; worker < search->workers; worker++)
-        round->starts[worker + 1] += round->starts[worker];
+        pass->starts[worker + 1] += pass->starts[worker];
     for (size_t client = search->clients; client-- > 0;)
-        round->members[--round->starts[search->owners[client]]] = (uint32_t)client;
+        pass->members[--pass->starts[search->owners[client]]] = (uint32_t)client;
 }
 
 /* Walks both lists at once. The place past the early worker's last client stands for a move. */
-static bool even_out(exchanger *round, size_t late, size_t early)
+static bool even_out(exchange_pass *pass, size_t late, size_t early)
 {
-    fp_makespan *search = round->search;
-    const size_t given_end = round->starts[late + 1], taken_end = round->starts[early + 1];
-    size_t given = round->starts[late], taken = round->starts[early];
+    fp_makespan *search = pass->search;
+    const size_t given_end = pass->starts[late + 1], taken_end = pass->starts[early + 1];
+    size_t given = pass->starts[late], taken = pass->starts[early];
     size_t best_given = given_end, best_taken = taken_end;
     double best = finish_with(search, late, 0);
     while (given < given_end && taken <= taken_end) {
-        const int64_t shift = search->sizes[round->members[given]] -
-                              (taken < taken_end ? search->sizes[round->members[taken]] : 0);
+        const int64_t shift = search->sizes[pass->members[given]] -
+                              (taken < taken_end ? search->sizes[pass->members[taken]] : 0);
         const double late_finish = finish_with(search, late, -shift);
         const double early_finish = finish_with(search, early, shift);
         if (FP_MAX(late_finish, early_finish) < best) {
@@ -61,27 +61,27 @@ static bool even_out(exchanger *round, size_t late, size_t early)
     }
     if (best_given == given_end)
         return false;
-    search->owners[round->members[best_given]] = (uint32_t)early;
+    search->owners[pass->members[best_given]] = (uint32_t)early;
     if (best_taken < taken_end)
-        search->owners[round->members[best_taken]] = (uint32_t)late;
+        search->owners[pass->members[best_taken]] = (uint32_t)late;
     return true;
 }
 
 /* The latest worker may try all others. If none helps it, the descent is over. */
-static fp_status play_round(bool *changed, exchanger *round)
+static fp_status exchange_once(bool *changed, exchange_pass *pass)
 {
-    fp_makespan *search = round->search;
+    fp_makespan *search = pass->search;
     FP_TRY(fp_makespan_spend(search, search->workers * STEPS_PER_WORKER + search->clients * 4));
     for (size_t worker = 0; worker < search->workers; worker++)
-        round->by_finish[worker] = (fp_keyed){fp_key_of(finish_with(search, worker, 0)), worker};
-    FP_TRY(fp_sort(round->by_finish, search->workers, search->context));
-    list_members(round);
+        pass->by_finish[worker] = (fp_keyed){fp_key_of(finish_with(search, worker, 0)), worker};
+    FP_TRY(fp_sort(pass->by_finish, search->workers, search->context));
+    list_members(pass);
 
     *changed = false;
     for (size_t early = 0, late = search->workers - 1; early < late; early++) {
-        const size_t worker = round->by_finish[late].index;
-        FP_TRY(fp_makespan_spend(search, round->starts[worker + 1] - round->starts[worker]));
-        if (even_out(round, worker, round->by_finish[early].index)) {
+        const size_t worker = pass->by_finish[late].index;
+        FP_TRY(fp_makespan_spend(search, pass->starts[worker + 1] - pass->starts[worker]));
+        if (even_out(pass, worker, pass->by_finish[early].index)) {
             *changed = true;
             late--;
         }
@@ -93,12 +93,12 @@ static fp_status play_round(bool *changed, exchanger *round)
 fp_status fp_makespan_exchange(fp_makespan *search, int64_t until)
 {
     const fp_arena before = search->context->arena;
-    exchanger round = {.search = search};
-    FP_TRY(FP_ALLOC(search->context, round.by_finish, search->workers));
-    FP_TRY(FP_ALLOC(search->context, round.members, search->clients));
-    FP_TRY(FP_ALLOC(search->context, round.starts, search->workers + 1));
+    exchange_pass pass = {.search = search};
+    FP_TRY(FP_ALLOC(search->context, pass.by_finish, search->workers));
+    FP_TRY(FP_ALLOC(search->context, pass.members, search->clients));
+    FP_TRY(FP_ALLOC(search->context, pass.starts, search->workers + 1));
     for (bool changed = true; changed && fp_makespan_goes_on(search, until);)
-        FP_TRY(play_round(&changed, &round));
+        FP_TRY(exchange_once(&changed, &pass));
     fp_arena_rewind(&search->context->arena, &before);
     return FP_OK;
 }

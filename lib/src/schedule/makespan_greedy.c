@@ -1,4 +1,4 @@
-/* List scheduling. */
+/* Schedules that take the clients in order, and never move one again. */
 #include "makespan.h"
 
 #include "algorithms/tournament.h"

@@ -14,7 +14,7 @@
 
 enum {
     MOST_FROM_EACH = 4,
-    MOST_IN_HAND = 2 * MOST_FROM_EACH,
+    MOST_TAKEN = 2 * MOST_FROM_EACH,
     STEPS_PER_MOVE = 12,
     MOVES_PER_BATCH = 64,
     MOVES_PER_LATE_PICK = 3, /* one in so many starts from a late worker */
@@ -35,8 +35,8 @@ struct fp_walker {
     uint32_t *late; /* the workers that are over capacity */
     size_t late_count;
     double time;
-    int64_t sums[1 << MOST_IN_HAND];
-    uint8_t choices[(1 << MOST_IN_HAND) + 1];
+    int64_t sums[1 << MOST_TAKEN];
+    uint8_t choices[(1 << MOST_TAKEN) + 1];
 };
 
 static void give(fp_walker *state, worker *to, uint32_t client)
@@ -49,7 +49,7 @@ static void give(fp_walker *state, worker *to, uint32_t client)
 }
 
 /* Takes from the front of the ring and gives to its back, so each client's turn comes. */
-static size_t take(uint32_t *hand, fp_walker *state, worker *from, size_t most)
+static size_t take(uint32_t *taken, fp_walker *state, worker *from, size_t most)
 {
     size_t count = 0;
     for (; count < most && from->last != NOBODY; count++) {
@@ -57,7 +57,7 @@ static size_t take(uint32_t *hand, fp_walker *state, worker *from, size_t most)
         state->next[from->last] = state->next[client];
         from->last = client == from->last ? NOBODY : from->last;
         from->excess -= state->search->sizes[client];
-        hand[count] = client;
+        taken[count] = client;
     }
     return count;
 }
@@ -75,13 +75,13 @@ static void note_if_late(fp_walker *state, worker *changed)
     }
 }
 
-/* A subset of the hand for `a`, with which neither worker is more than `allowed` over. */
-static unsigned divide(fp_walker *state, const uint32_t *hand, size_t count, const worker *a,
+/* Picks which of the taken clients go to `a`, so that neither worker is over `allowed` late. */
+static unsigned divide(fp_walker *state, const uint32_t *taken, size_t count, const worker *a,
                        const worker *b, int64_t allowed)
 {
     int64_t *sums = state->sums;
     for (size_t i = 0; i < count; i++) {
-        const int64_t size = state->search->sizes[hand[i]];
+        const int64_t size = state->search->sizes[taken[i]];
         for (size_t subset = 0; subset < (size_t)1 << i; subset++)
             sums[((size_t)1 << i) + subset] = sums[subset] + size;
     }
@@ -108,15 +108,15 @@ static size_t move(fp_walker *state)
     const int64_t allowed = FP_MAX(a->excess, 0) + FP_MAX(b->excess, 0) +
                             (fp_random_below(random, MOVES_PER_RISE) == 0);
 
-    /* Hands of one size would keep the same clients of a long ring together. */
+    /* Always taking the same number would keep the same clients of a long ring together. */
     const bool long_rings = state->search->clients > MOST_FROM_EACH * workers;
-    uint32_t hand[MOST_IN_HAND];
+    uint32_t taken[MOST_TAKEN];
     size_t count =
-        take(hand, state, a, MOST_FROM_EACH - (long_rings ? fp_random_below(random, 2) : 0));
-    count += take(hand + count, state, b, MOST_FROM_EACH);
-    const unsigned chosen = divide(state, hand, count, a, b, allowed);
+        take(taken, state, a, MOST_FROM_EACH - (long_rings ? fp_random_below(random, 2) : 0));
+    count += take(taken + count, state, b, MOST_FROM_EACH);
+    const unsigned chosen = divide(state, taken, count, a, b, allowed);
     for (size_t i = 0; i < count; i++)
-        give(state, chosen >> i & 1 ? a : b, hand[i]);
+        give(state, chosen >> i & 1 ? a : b, taken[i]);
     note_if_late(state, a);
     note_if_late(state, b);
     return STEPS_PER_MOVE + ((size_t)1 << count) / 4;

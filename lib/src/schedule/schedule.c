@@ -11,8 +11,8 @@
 /* Covers rounding each of FP_MAX_CLIENTS costs up to a binary unit. */
 #define BINARY_MARGIN 1e-9
 
-/* A cost, with its overhead, is size * unit / scale. */
-typedef struct problem {
+/* The spec in whole units. A cost, with its overhead, is size * unit / scale. */
+typedef struct scaled_spec {
     const fp_schedule_spec *spec;
     size_t workers;
     int64_t *sizes;
@@ -21,7 +21,7 @@ typedef struct problem {
     bool exact;
     double top_speed;
     double *speeds;
-} problem;
+} scaled_spec;
 
 static double speed_of(const fp_schedule_spec *spec, size_t worker)
 {
@@ -82,66 +82,67 @@ static int64_t divide_by_common_factor(int64_t *sizes, size_t count)
     return factor;
 }
 
-static fp_status size_clients(problem *posed, fp_context *context)
+static fp_status size_clients(scaled_spec *scaled, fp_context *context)
 {
-    const fp_schedule_spec *spec = posed->spec;
-    FP_TRY(FP_ALLOC(context, posed->sizes, spec->client_count));
+    const fp_schedule_spec *spec = scaled->spec;
+    FP_TRY(FP_ALLOC(context, scaled->sizes, spec->client_count));
     double total = 0;
     for (size_t i = 0; i < spec->client_count; i++)
         total += spec->costs[i] + spec->overhead;
     const double scale = decimal_scale(spec, total);
-    posed->exact = scale > 0;
+    scaled->exact = scale > 0;
     for (size_t i = 0; i < spec->client_count; i++) {
         const double cost = spec->costs[i] + spec->overhead;
-        posed->sizes[i] =
-            (int64_t)(posed->exact ? cost * scale + 0.5 : ceil(cost / total * BINARY_UNITS));
+        scaled->sizes[i] =
+            (int64_t)(scaled->exact ? cost * scale + 0.5 : ceil(cost / total * BINARY_UNITS));
     }
-    const double factor = (double)divide_by_common_factor(posed->sizes, spec->client_count);
-    posed->unit = posed->exact ? factor : factor * total;
-    posed->scale = posed->exact ? scale : BINARY_UNITS;
+    const double factor = (double)divide_by_common_factor(scaled->sizes, spec->client_count);
+    scaled->unit = scaled->exact ? factor : factor * total;
+    scaled->scale = scaled->exact ? scale : BINARY_UNITS;
     return FP_OK;
 }
 
-static fp_status rate_workers(problem *posed, fp_context *context)
+static fp_status rate_workers(scaled_spec *scaled, fp_context *context)
 {
-    FP_TRY(FP_ALLOC(context, posed->speeds, posed->workers));
-    for (size_t i = 0; i < posed->workers; i++) {
-        posed->speeds[i] = speed_of(posed->spec, i);
-        posed->top_speed = FP_MAX(posed->top_speed, posed->speeds[i]);
+    FP_TRY(FP_ALLOC(context, scaled->speeds, scaled->workers));
+    for (size_t i = 0; i < scaled->workers; i++) {
+        scaled->speeds[i] = speed_of(scaled->spec, i);
+        scaled->top_speed = FP_MAX(scaled->top_speed, scaled->speeds[i]);
     }
     return FP_OK;
 }
 
 /* Fills in the loads and the makespan from the assignment. */
-static void measure(fp_schedule *schedule, const problem *posed)
+static void measure(fp_schedule *schedule, const scaled_spec *scaled)
 {
-    const fp_schedule_spec *spec = posed->spec;
+    const fp_schedule_spec *spec = scaled->spec;
     double *loads = schedule->loads;
     for (size_t i = 0; i < spec->client_count; i++)
         loads[schedule->assignment[i]] +=
-            posed->exact ? (double)posed->sizes[i] : spec->costs[i] + spec->overhead;
-    for (size_t i = 0; i < posed->workers; i++) {
-        const double work = posed->exact ? loads[i] * posed->unit / posed->scale : loads[i];
-        loads[i] = work / posed->speeds[i];
+            scaled->exact ? (double)scaled->sizes[i] : spec->costs[i] + spec->overhead;
+    for (size_t i = 0; i < scaled->workers; i++) {
+        const double work = scaled->exact ? loads[i] * scaled->unit / scaled->scale : loads[i];
+        loads[i] = work / scaled->speeds[i];
         schedule->makespan = FP_MAX(schedule->makespan, loads[i]);
     }
 }
 
-static fp_status start_schedule(fp_schedule *schedule, const problem *posed, fp_context *context)
+static fp_status start_schedule(fp_schedule *schedule, const scaled_spec *scaled,
+                                fp_context *context)
 {
     *schedule = (fp_schedule){0};
-    FP_TRY(FP_ALLOC(context, schedule->assignment, posed->spec->client_count));
-    return FP_ALLOC(context, schedule->loads, posed->workers);
+    FP_TRY(FP_ALLOC(context, schedule->assignment, scaled->spec->client_count));
+    return FP_ALLOC(context, schedule->loads, scaled->workers);
 }
 
 /* Leaves out the clients that cost nothing. */
-static fp_status rank_clients(fp_keyed **order, fp_makespan *search, const problem *posed)
+static fp_status rank_clients(fp_keyed **order, fp_makespan *search, const scaled_spec *scaled)
 {
-    const size_t count = posed->spec->client_count;
+    const size_t count = scaled->spec->client_count;
     int64_t *sizes;
     FP_TRY(FP_ALLOC(search->context, *order, count));
     for (size_t i = 0; i < count; i++)
-        (*order)[i] = (fp_keyed){~(uint64_t)posed->sizes[i], i};
+        (*order)[i] = (fp_keyed){~(uint64_t)scaled->sizes[i], i};
     FP_TRY(fp_sort(*order, count, search->context));
     FP_TRY(FP_ALLOC(search->context, sizes, count));
     for (size_t rank = 0; rank < count; rank++) {
@@ -154,40 +155,41 @@ static fp_status rank_clients(fp_keyed **order, fp_makespan *search, const probl
 }
 
 /* With more workers than clients, the slowest are of no use. */
-static fp_status rank_workers(fp_keyed **order, fp_makespan *search, const problem *posed)
+static fp_status rank_workers(fp_keyed **order, fp_makespan *search, const scaled_spec *scaled)
 {
     double *speeds;
-    FP_TRY(FP_ALLOC(search->context, *order, posed->workers));
-    for (size_t i = 0; i < posed->workers; i++)
-        (*order)[i] = (fp_keyed){~fp_key_of(posed->speeds[i]), i};
-    FP_TRY(fp_sort(*order, posed->workers, search->context));
-    search->workers = FP_MIN(posed->workers, search->clients);
+    FP_TRY(FP_ALLOC(search->context, *order, scaled->workers));
+    for (size_t i = 0; i < scaled->workers; i++)
+        (*order)[i] = (fp_keyed){~fp_key_of(scaled->speeds[i]), i};
+    FP_TRY(fp_sort(*order, scaled->workers, search->context));
+    search->workers = FP_MIN(scaled->workers, search->clients);
     FP_TRY(FP_ALLOC(search->context, speeds, search->workers));
     for (size_t rank = 0; rank < search->workers; rank++)
-        speeds[rank] = posed->speeds[(*order)[rank].index] / posed->top_speed;
+        speeds[rank] = scaled->speeds[(*order)[rank].index] / scaled->top_speed;
     search->speeds = speeds;
     return FP_OK;
 }
 
-static fp_status search_schedule(fp_schedule *schedule, const problem *posed, fp_context *context)
+static fp_status search_schedule(fp_schedule *schedule, const scaled_spec *scaled,
+                                 fp_context *context)
 {
     const fp_arena before = context->arena;
-    fp_makespan search = {.seed = posed->spec->seed, .context = context};
+    fp_makespan search = {.seed = scaled->spec->seed, .context = context};
     fp_keyed *clients, *workers;
-    FP_TRY(rank_clients(&clients, &search, posed));
-    FP_TRY(rank_workers(&workers, &search, posed));
+    FP_TRY(rank_clients(&clients, &search, scaled));
+    FP_TRY(rank_workers(&workers, &search, scaled));
     if (search.clients > 0)
-        FP_TRY(fp_makespan_solve(&search, posed->spec->effort));
-    for (size_t rank = 0; rank < posed->spec->client_count; rank++) {
-        const size_t owner = rank < search.clients ? search.owners[rank] : rank % posed->workers;
+        FP_TRY(fp_makespan_solve(&search, scaled->spec->effort));
+    for (size_t rank = 0; rank < scaled->spec->client_count; rank++) {
+        const size_t owner = rank < search.clients ? search.owners[rank] : rank % scaled->workers;
         schedule->assignment[clients[rank].index] = (uint32_t)workers[owner].index;
     }
     fp_arena_rewind(&context->arena, &before);
 
-    measure(schedule, posed);
+    measure(schedule, scaled);
     schedule->optimal = fp_makespan_is_solved(&search);
-    schedule->lower_bound = search.bound * posed->unit / posed->scale / posed->top_speed;
-    if (!posed->exact)
+    schedule->lower_bound = search.bound * scaled->unit / scaled->scale / scaled->top_speed;
+    if (!scaled->exact)
         schedule->lower_bound *= 1 - BINARY_MARGIN;
     return FP_OK;
 }
@@ -195,18 +197,18 @@ static fp_status search_schedule(fp_schedule *schedule, const problem *posed, fp
 fp_status fp_plan_schedule(fp_schedule *schedule, const fp_schedule_spec *spec, fp_context *context)
 {
     FP_TRY(check_spec(spec, context));
-    problem posed = {.spec = spec, .workers = (size_t)spec->worker_count};
-    FP_TRY(size_clients(&posed, context));
-    FP_TRY(rate_workers(&posed, context));
+    scaled_spec scaled = {.spec = spec, .workers = (size_t)spec->worker_count};
+    FP_TRY(size_clients(&scaled, context));
+    FP_TRY(rate_workers(&scaled, context));
 
     fp_schedule fifo;
-    FP_TRY(start_schedule(&fifo, &posed, context));
-    FP_TRY(fp_deal_to_first_free(fifo.assignment, posed.sizes, spec->client_count, posed.speeds,
-                                 posed.workers, context));
-    measure(&fifo, &posed);
+    FP_TRY(start_schedule(&fifo, &scaled, context));
+    FP_TRY(fp_deal_to_first_free(fifo.assignment, scaled.sizes, spec->client_count, scaled.speeds,
+                                 scaled.workers, context));
+    measure(&fifo, &scaled);
 
-    FP_TRY(start_schedule(schedule, &posed, context));
-    FP_TRY(search_schedule(schedule, &posed, context));
+    FP_TRY(start_schedule(schedule, &scaled, context));
+    FP_TRY(search_schedule(schedule, &scaled, context));
     schedule->fifo_makespan = fifo.makespan;
     if (fifo.makespan < schedule->makespan) {
         schedule->assignment = fifo.assignment;
@@ -216,9 +218,9 @@ fp_status fp_plan_schedule(fp_schedule *schedule, const fp_schedule_spec *spec, 
     schedule->optimal |= schedule->makespan <= schedule->lower_bound;
     if (schedule->optimal)
         schedule->lower_bound = schedule->makespan;
-    if (posed.workers > spec->client_count)
+    if (scaled.workers > spec->client_count)
         return fp_warn(context, FP_CODE(idle_workers),
                        "There are more workers (%zu) than clients (%zu), so some stay idle.",
-                       posed.workers, spec->client_count);
+                       scaled.workers, spec->client_count);
     return FP_OK;
 }

@@ -78,7 +78,7 @@ static fp_status check_node(const fp_kubernetes_node *node, fp_context *context)
 
 static fp_status check_client(const fp_amounts *client, fp_context *context)
 {
-    /* The pod that each client takes would hide that it asks for nothing else. */
+    /* Check the client before it gains its one of "pods", which would hide an empty request. */
     const fp_pool_spec alone = {.nodes = &(fp_node){0}, .node_count = 1, .client = *client};
     FP_TRY(fp_check_pool_spec(&alone, context));
     if (fp_amount_named(&client->resources, "cpu") > 0)

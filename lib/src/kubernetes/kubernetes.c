@@ -1,49 +1,54 @@
+/*
+ * Turns a cluster's listings into a pool spec. Each node starts with its allocatable resources,
+ * and each pod that is bound to it takes its request off them. What is left becomes the pool's
+ * node, and the request of the client's pod becomes the pool's client.
+ */
 #include "rules.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* A node, and what is free on it in thousandths of each column. */
-typedef struct account {
+typedef struct host_state {
     const char *name;
     size_t index;
     fp_wide *free_millis;
-} account;
+} host_state;
 
 static int by_name(const void *a, const void *b)
 {
-    return strcmp(((const account *)a)->name, ((const account *)b)->name);
+    return strcmp(((const host_state *)a)->name, ((const host_state *)b)->name);
 }
 
-/* Sorted by name. */
-static fp_status open_accounts(account *accounts, const fp_kubernetes_spec *spec,
-                               const fp_columns *columns, fp_context *context)
+/* Sorts the hosts by name, so that each pod finds its own quickly. */
+static fp_status list_hosts(host_state *hosts, const fp_kubernetes_spec *spec,
+                            const fp_columns *columns, fp_context *context)
 {
     fp_wide *millis;
     FP_TRY(FP_ALLOC(context, millis, spec->node_count * columns->count));
     for (size_t i = 0; i < spec->node_count; i++) {
-        accounts[i] = (account){spec->nodes[i].name, i, millis + i * columns->count};
-        fp_node_allocatable(accounts[i].free_millis, &spec->nodes[i], columns);
+        hosts[i] = (host_state){spec->nodes[i].name, i, millis + i * columns->count};
+        fp_node_allocatable(hosts[i].free_millis, &spec->nodes[i], columns);
     }
-    qsort(accounts, spec->node_count, sizeof *accounts, by_name);
+    qsort(hosts, spec->node_count, sizeof *hosts, by_name);
     for (size_t i = 1; i < spec->node_count; i++) {
-        if (by_name(&accounts[i - 1], &accounts[i]) == 0)
+        if (by_name(&hosts[i - 1], &hosts[i]) == 0)
             return fp_fail(
                 context, FP_INVALID, fp_at("nodes"),
                 "lists \"%.100s\" twice, so its pods cannot be placed: give each node once",
-                accounts[i].name);
+                hosts[i].name);
     }
     return FP_OK;
 }
 
-static fp_status charge_pods(const account *accounts, const fp_kubernetes_spec *spec,
-                             const fp_columns *columns, fp_context *context)
+static fp_status subtract_running_pods(const host_state *hosts, const fp_kubernetes_spec *spec,
+                                       const fp_columns *columns, fp_context *context)
 {
     for (const fp_pod *pod = spec->pods; pod && pod < spec->pods + spec->pod_count; pod++) {
         if (pod->finished || !pod->node_name)
             continue;
-        const account *host = bsearch(&(account){.name = pod->node_name}, accounts,
-                                      spec->node_count, sizeof *accounts, by_name);
+        const host_state *host = bsearch(&(host_state){.name = pod->node_name}, hosts,
+                                         spec->node_count, sizeof *hosts, by_name);
         if (!host)
             continue;
         const size_t parts = 1 + pod->container_count + pod->init_container_count;
@@ -56,7 +61,7 @@ static fp_status charge_pods(const account *accounts, const fp_kubernetes_spec *
     return FP_OK;
 }
 
-/* A node may be overcommitted, which leaves it nothing. */
+/* An overcommitted node has less than nothing left, which counts as 0. */
 static double amount_of(fp_wide millis)
 {
     const fp_wide whole = millis / 1000;
@@ -94,7 +99,7 @@ static fp_status client_of(fp_amounts *client, const fp_kubernetes_spec *spec,
     return FP_OK;
 }
 
-static fp_status node_of(fp_node *node, const account *host, const fp_kubernetes_spec *spec,
+static fp_status node_of(fp_node *node, const host_state *host, const fp_kubernetes_spec *spec,
                          const fp_columns *columns, fp_context *context)
 {
     fp_amounts left;
@@ -116,14 +121,14 @@ fp_status fp_kubernetes_pool(fp_pool_spec *pool, fp_node **nodes, const fp_kuber
     fp_columns columns;
     FP_TRY(fp_columns_of(&columns, spec, context));
 
-    account *accounts;
-    FP_TRY(FP_ALLOC(context, accounts, spec->node_count));
-    FP_TRY(open_accounts(accounts, spec, &columns, context));
-    FP_TRY(charge_pods(accounts, spec, &columns, context));
+    host_state *hosts;
+    FP_TRY(FP_ALLOC(context, hosts, spec->node_count));
+    FP_TRY(list_hosts(hosts, spec, &columns, context));
+    FP_TRY(subtract_running_pods(hosts, spec, &columns, context));
 
     FP_TRY(FP_ALLOC(context, *nodes, spec->node_count));
     for (size_t i = 0; i < spec->node_count; i++)
-        FP_TRY(node_of(&(*nodes)[accounts[i].index], &accounts[i], spec, &columns, context));
+        FP_TRY(node_of(&(*nodes)[hosts[i].index], &hosts[i], spec, &columns, context));
     *pool = (fp_pool_spec){
         .nodes = *nodes, .node_count = spec->node_count, .scheduler = FP_SCHEDULER_KUBERNETES};
     return client_of(&pool->client, spec, &columns, context);

@@ -1,4 +1,7 @@
-/* What a pod requests. */
+/*
+ * What a pod requests, as the scheduler adds it up. Amounts are kept in thousandths, in a row with
+ * one column for each resource that the client asks for.
+ */
 #include "rules.h"
 
 #include <string.h>
@@ -20,7 +23,7 @@ static size_t column_named(const fp_columns *columns, const char *name)
     return !columns->names[FP_COLUMN_GPU] && is_gpu(name) ? FP_COLUMN_GPU : NO_COLUMN;
 }
 
-/* Past the limit it only counts, so that the caller can refuse. */
+/* A name past the limit is counted but not kept, so that the caller can refuse the pod. */
 static void add_column(fp_columns *columns, const char *name)
 {
     if (columns->count > FP_MAX_COLUMNS)

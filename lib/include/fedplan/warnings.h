@@ -48,6 +48,12 @@ enum fp_warning_name {
     FP_WARNING_straggler,
     FP_WARNING_cohort_capped,
     FP_WARNING_overhead_clamped,
+    FP_WARNING_cost_extrapolated,
+    FP_WARNING_short_pilot,
+    FP_WARNING_cpu_use_unknown,
+    FP_WARNING_gpu_sharing_unmeasured,
+    /* Choosing a cluster */
+    FP_WARNING_speed_assumed,
 };
 
 /* The code as text. It compiles only if the code is in the registry. */

@@ -1,0 +1,87 @@
+/* What to rent or ask for. docs/cluster-plan.md has the rules. */
+#ifndef FEDPLAN_CHOICE_H
+#define FEDPLAN_CHOICE_H
+
+#include <fedplan/flower.h>
+#include <fedplan/run.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define FP_MAX_KINDS 2000
+#define FP_MAX_CLUSTER_SIZES 200000 /* pairs of a kind and a count of machines for one run */
+#define FP_MAX_REPLAYED_JOBS INT64_C(5000000000) /* over all the pools that one search replays */
+#define FP_MAX_RUNS 1000000
+
+/* Machines that are alike. */
+typedef struct fp_machine_kind {
+    fp_node node; /* one of them; its count is not read */
+    double price_per_hour;
+    int64_t max_count;   /* over all the runs that go side by side */
+    int64_t max_per_run; /* 0 leaves that to max_count */
+    double max_run_ms;   /* above 0, the most that run_ms.p95 may be */
+    bool has_speed;      /* or else 1 */
+    double speed;        /* divides a job's cost */
+} fp_machine_kind;
+
+typedef struct fp_cluster_spec {
+    const fp_machine_kind *kinds;
+    size_t kind_count;
+    /*
+     * The search fills in its nodes and clients, and where it has none the run's cohort and model.
+     * A script starts Ray, so the settings are those for a cluster that is running already.
+     */
+    fp_flower_spec flower;
+    fp_run_spec run; /* its workers, cores, speed and events are not read */
+    int64_t runs;
+    bool has_deadline;
+    double deadline_ms;
+} fp_cluster_spec;
+
+typedef struct fp_cluster_choice {
+    size_t kind; /* an index into the spec's */
+    int64_t machines_per_run;
+    int64_t side_by_side;
+    fp_flower_plan settings;
+    fp_spread run_ms;
+    fp_spread total_ms;
+    double price;
+} fp_cluster_choice;
+
+typedef enum fp_rejection {
+    FP_REJECTED_NO_SETTINGS, /* no client fits, or none safely */
+    FP_REJECTED_TOO_LONG,    /* for its max_run_ms */
+    FP_REJECTED_BEATEN,      /* in both price and time */
+} fp_rejection;
+
+typedef struct fp_rejected_kind {
+    size_t kind;
+    fp_rejection why;
+    const char *reason;
+} fp_rejected_kind;
+
+typedef struct fp_cluster_plan {
+    /* The cheapest whose total_ms.p95 meets the deadline, and of those the fewest machines. */
+    fp_cluster_choice best;
+    /* `best`, and those that no other beats in price and total_ms.p95, from the cheapest up. */
+    fp_cluster_choice *choices;
+    size_t choice_count;
+    fp_rejected_kind *rejected; /* the kinds that are in no choice */
+    size_t rejected_count;
+    int64_t pools_replayed;
+} fp_cluster_plan;
+
+/*
+ * Gives what trying each choice with fp_plan_flower and fp_plan_run would. Errors point into
+ * "/machines" for the kinds, "/run", "/client" and "/reserve". It fails with FP_NO_SAFE_SETTINGS if
+ * no kind holds a client, and with FP_DEADLINE_UNREACHABLE if no choice meets the deadline, or its
+ * kind's max_run_ms; the message then says how far off the nearest is.
+ */
+fp_status fp_plan_cluster(fp_cluster_plan *plan, const fp_cluster_spec *spec, fp_context *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

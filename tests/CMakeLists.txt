@@ -16,7 +16,8 @@ add_suites(lib fedplan_lib)
 
 add_library(test_host STATIC api/host.c ${PROJECT_SOURCE_DIR}/service/stats/store_memory.c)
 target_include_directories(test_host
-    PUBLIC . ${PROJECT_SOURCE_DIR}/api/src PRIVATE ${PROJECT_SOURCE_DIR}/service)
+    PUBLIC . ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR}/api/src
+    PRIVATE ${PROJECT_SOURCE_DIR}/service)
 target_compile_definitions(test_host PUBLIC TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_host PUBLIC fedplan_api PkgConfig::JANSSON)
 

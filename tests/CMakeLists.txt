@@ -14,7 +14,8 @@ endfunction()
 
 add_suites(lib fedplan_lib)
 
-add_library(test_host STATIC api/host.c ${PROJECT_SOURCE_DIR}/service/stats/store_memory.c)
+file(GLOB memory_store CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/service/stats/store_memory*.c)
+add_library(test_host STATIC api/host.c ${memory_store})
 target_include_directories(test_host
     PUBLIC . ${PROJECT_SOURCE_DIR}/api ${PROJECT_SOURCE_DIR}/api/src
     PRIVATE ${PROJECT_SOURCE_DIR}/service)

@@ -59,6 +59,8 @@ static void write_json(api_buffer *out, const fp_pool_plan *plan, const api_clus
 {
     const fp_pool_spec *spec = &cluster->spec;
     api_write_count(out, "pool_size", plan->pool_size);
+    if (spec->capped_by)
+        api_write_text(out, "limited_by", spec->capped_by);
     api_write_text(out, "cluster", cluster->importer->key);
     write_amounts(out, "client", &spec->client, &spec->client);
     api_open_list(out, "nodes");

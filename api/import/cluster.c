@@ -52,7 +52,7 @@ fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *requ
     cluster->spec.reserve = request->reserve;
     if (request->gpu_memory)
         FP_TRY_IN(context, fp_at("gpu_memory"), api_add_gpu_memory(cluster, request, context));
-    return FP_OK;
+    return cluster->importer->finish ? cluster->importer->finish(cluster, request, call) : FP_OK;
 }
 
 /* A listing has other names for a node's members, so the pointer stops at the node. */

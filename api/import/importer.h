@@ -34,6 +34,8 @@ struct api_importer {
     const char *key; /* of its member in a request, and the reply's `cluster` */
     /* Finds the request's client in cluster->spec, and fills in the nodes. */
     fp_status (*import)(api_cluster *cluster, const api_cluster_request *request, api_call *call);
+    /* Optional. Runs last, once cluster->spec has its GPU memory and its reserve. */
+    fp_status (*finish)(api_cluster *cluster, const api_cluster_request *request, api_call *call);
     /* The path that node `index` came from. NULL if a planner's own paths fit the request. */
     fp_path (*place_of)(const api_cluster *cluster, size_t index);
     /* Optional, for a format that is text: the line, from 1, on which node `index` starts. */

@@ -43,6 +43,9 @@ typedef struct fp_node {
     fp_gpu_memory gpu_memory;
     fp_resources resources;
     const char *excluded; /* why the node is out, or NULL */
+    /* Above 0, the most clients on one machine, by a rule that is no resource. */
+    int64_t max_clients;
+    const char *capped_by; /* that rule, for the plan's limited_by */
 } fp_node;
 
 typedef enum fp_scheduler {
@@ -56,6 +59,8 @@ typedef struct fp_pool_spec {
     fp_amounts client;  /* 0 sets no limit. gpu_memory is needed on each GPU that it uses. */
     fp_amounts reserve; /* gpu_memory comes off each GPU. Reserved GPUs are the first ones. */
     fp_scheduler scheduler;
+    const char *capped_by; /* optional: a rule on the total, which the nodes' max_clients keep */
+    const char *why_empty; /* optional: the error about the client, should the pool be 0 */
 } fp_pool_spec;
 
 #define FP_MAX_LISTED_GPUS 32

@@ -7,7 +7,7 @@ static fp_shape shape_of(const fp_demand *demand, const fp_node *node)
     fp_shape shape = {.cpus = (int64_t)fmin(node->num_cpus, FP_MAX_INTEGER),
                       .gpus = (int64_t)fmin(node->num_gpus, FP_MAX_INTEGER),
                       .machines = node->count,
-                      .node_holds = FP_MANY,
+                      .node_holds = node->max_clients > 0 ? node->max_clients : FP_MANY,
                       .gpu_holds = FP_MANY};
     for (size_t need = 0; need < demand->need_count; need++) {
         const bool of_gpus = need == FP_NEED_GPUS || need == FP_NEED_GPU_MEMORY;

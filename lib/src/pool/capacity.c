@@ -73,7 +73,10 @@ void fp_demand_of(fp_demand *demand, const fp_pool_spec *spec)
     demand->scheduler = spec->scheduler;
     demand->need_count = 0;
     add_need(demand, "num_cpus", client->num_cpus, reserve->num_cpus);
-    add_need(demand, "num_gpus", client->num_gpus, reserve->num_gpus);
+    /* Kubernetes shares no GPU by its memory, so a client that needs some takes a whole one. */
+    const bool takes_whole_gpu = spec->scheduler == FP_SCHEDULER_KUBERNETES &&
+                                 client->gpu_memory > 0 && client->num_gpus == 0;
+    add_need(demand, "num_gpus", takes_whole_gpu ? 1 : client->num_gpus, reserve->num_gpus);
     add_need(demand, "memory", client->memory, reserve->memory);
     add_need(demand, "gpu_memory", client->gpu_memory, reserve->gpu_memory);
     for (size_t i = 0; i < client->resources.count; i++) {

@@ -78,6 +78,10 @@ static fp_status plan_node(fp_node_plan *plan, const fp_demand *demand, const fp
             plan->limited_by = demand->needs[need].name;
         }
     }
+    if (node->max_clients > 0 && node->max_clients < plan->clients) {
+        plan->clients = node->max_clients;
+        plan->limited_by = node->capped_by ? node->capped_by : "max_clients";
+    }
     FP_TRY(fill_gpus(plan, demand, node, context));
     return find_idle(&plan->idle, demand, node, plan->clients, context);
 }

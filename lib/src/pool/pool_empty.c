@@ -199,6 +199,8 @@ static fp_status refuse_all_out(const fp_pool_spec *spec, const fp_demand *deman
 fp_status fp_refuse_empty_pool(const fp_pool_spec *spec, const fp_demand *demand,
                                fp_context *context)
 {
+    if (spec->why_empty)
+        return fp_fail(context, FP_POOL_EMPTY, fp_at("client"), "%s", spec->why_empty);
     size_t nearest = SIZE_MAX;
     gap least = {.lacking = SIZE_MAX};
     for (size_t i = 0; i < spec->node_count; i++) {

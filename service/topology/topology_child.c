@@ -143,13 +143,13 @@ static int spawn_child(pid_t *child, int input, int output)
     return error;
 }
 
-typedef struct errand {
+typedef struct child_run {
     char kind;
     const char *text;
     fp_path member;
     int input;
     int output;
-} errand;
+} child_run;
 
 static fp_status fail_to_start(fp_context *context, int error)
 {
@@ -157,22 +157,22 @@ static fp_status fail_to_start(fp_context *context, int error)
                    strerror(error));
 }
 
-static fp_status refuse_crash(const errand *job, fp_context *context)
+static fp_status refuse_crash(const child_run *run, fp_context *context)
 {
-    return fp_fail(context, FP_BAD_TOPOLOGY, job->member,
+    return fp_fail(context, FP_BAD_TOPOLOGY, run->member,
                    "made hwloc crash or run out of memory: %s",
-                   job->kind == XML ? "send what `lstopo --of xml` prints, unchanged"
+                   run->kind == XML ? "send what `lstopo --of xml` prints, unchanged"
                                     : "use fewer PUs, and only levels such as pack, numa, l3, core "
                                       "and pu");
 }
 
-static fp_status run_child(const errand *job, fp_context *context)
+static fp_status run_child(const child_run *run, fp_context *context)
 {
-    if (job->input < 0 || job->output < 0 || !write_all(job->input, &job->kind, 1) ||
-        !write_all(job->input, job->text, strlen(job->text)) || lseek(job->input, 0, SEEK_SET) != 0)
+    if (run->input < 0 || run->output < 0 || !write_all(run->input, &run->kind, 1) ||
+        !write_all(run->input, run->text, strlen(run->text)) || lseek(run->input, 0, SEEK_SET) != 0)
         return fail_to_start(context, errno);
     pid_t child;
-    const int error = spawn_child(&child, job->input, job->output);
+    const int error = spawn_child(&child, run->input, run->output);
     if (error != 0)
         return fail_to_start(context, error);
 
@@ -180,26 +180,26 @@ static fp_status run_child(const errand *job, fp_context *context)
     int ending = 0;
     (void)TEMP_FAILURE_RETRY(waitpid(child, &ending, 0));
     if (WIFSIGNALED(ending) && (WTERMSIG(ending) == SIGXCPU || WTERMSIG(ending) == SIGALRM))
-        return fp_fail(context, FP_OVER_LIMIT, job->member,
+        return fp_fail(context, FP_OVER_LIMIT, run->member,
                        "takes hwloc more than %d s to load, which is the limit: describe a smaller "
                        "machine, or one with fewer objects at each level",
                        CPU_LIMIT_S);
-    return ending == 0 ? FP_OK : refuse_crash(job, context);
+    return ending == 0 ? FP_OK : refuse_crash(run, context);
 }
 
 /* The child's memory may have been damaged, so nothing that it says is taken on trust. */
-static fp_status read_report(fp_topology *topology, const errand *job, fp_context *context)
+static fp_status read_report(fp_topology *topology, const child_run *run, fp_context *context)
 {
     report result;
-    if (lseek(job->output, 0, SEEK_SET) != 0 || !read_all(job->output, &result, sizeof result))
-        return refuse_crash(job, context);
+    if (lseek(run->output, 0, SEEK_SET) != 0 || !read_all(run->output, &result, sizeof result))
+        return refuse_crash(run, context);
     if (result.status == FP_BAD_TOPOLOGY || result.status == FP_OVER_LIMIT)
-        return fp_fail(context, result.status, job->member, "%.*s",
+        return fp_fail(context, result.status, run->member, "%.*s",
                        (int)sizeof result.error.message - 1, result.error.message);
     *topology = result.topology;
     if (result.status != FP_OK || topology->pu_count > FP_MAX_PUS ||
         topology->core_count > FP_MAX_PUS || topology->gpu_count > FP_MAX_GPUS)
-        return refuse_crash(job, context);
+        return refuse_crash(run, context);
 
     uint32_t *cpus;
     fp_core *cores;
@@ -207,10 +207,10 @@ static fp_status read_report(fp_topology *topology, const errand *job, fp_contex
     FP_TRY(FP_ALLOC(context, cpus, topology->pu_count));
     FP_TRY(FP_ALLOC(context, cores, topology->core_count));
     FP_TRY(FP_ALLOC(context, gpus, topology->gpu_count));
-    if (!read_all(job->output, cpus, topology->pu_count * sizeof *cpus) ||
-        !read_all(job->output, cores, topology->core_count * sizeof *cores) ||
-        !read_all(job->output, gpus, topology->gpu_count * sizeof *gpus))
-        return refuse_crash(job, context);
+    if (!read_all(run->output, cpus, topology->pu_count * sizeof *cpus) ||
+        !read_all(run->output, cores, topology->core_count * sizeof *cores) ||
+        !read_all(run->output, gpus, topology->gpu_count * sizeof *gpus))
+        return refuse_crash(run, context);
     topology->cpus = cpus;
     topology->cores = cores;
     topology->gpus = gpus;
@@ -221,24 +221,24 @@ fp_status topology_load_in_child(fp_topology *topology, const fp_topology_source
                                  fp_context *context)
 {
     FP_TRY(fp_check_topology_source(source, context));
-    errand job =
+    child_run run =
         source->xml
-            ? (errand){.kind = XML, .text = source->xml, .member = {"xml"}}
-            : (errand){.kind = SYNTHETIC, .text = source->synthetic, .member = {"synthetic"}};
+            ? (child_run){.kind = XML, .text = source->xml, .member = {"xml"}}
+            : (child_run){.kind = SYNTHETIC, .text = source->synthetic, .member = {"synthetic"}};
 
     /* A container counts the child's memory with ours, so the budget does too. */
     fp_meter *meter = context->arena.meter;
-    const size_t child_bytes = memory_limit_bytes(strlen(job.text)) + strlen(job.text);
+    const size_t child_bytes = memory_limit_bytes(strlen(run.text)) + strlen(run.text);
     if (meter && !meter->charge(meter, child_bytes))
         return FP_NO_MEMORY;
-    job.input = memfd_create("topology-source", MFD_CLOEXEC);
-    job.output = memfd_create("topology-report", MFD_CLOEXEC);
-    fp_status status = run_child(&job, context);
-    close(job.input);
+    run.input = memfd_create("topology-source", MFD_CLOEXEC);
+    run.output = memfd_create("topology-report", MFD_CLOEXEC);
+    fp_status status = run_child(&run, context);
+    close(run.input);
     if (meter)
         meter->refund(meter, child_bytes);
     if (status == FP_OK)
-        status = read_report(topology, &job, context);
-    close(job.output);
+        status = read_report(topology, &run, context);
+    close(run.output);
     return status;
 }

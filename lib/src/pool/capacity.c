@@ -2,36 +2,12 @@
 
 #include <string.h>
 
-/* The same as a cast, which takes a call into the compiler's library. */
-static fp_wide wide_of(double value)
-{
-    return value < 0x1p63 ? (int64_t)value : (fp_wide)value;
-}
-
-/* Ray converts a request twice, and each time cuts it short: 0.1667 ends as 1666. */
-fp_wide fp_ray_request_units(double amount)
-{
-    return wide_of(trunc(amount * FP_UNITS) / FP_UNITS * FP_UNITS);
-}
-
-fp_wide fp_millis_up(double amount)
-{
-    if (amount == trunc(amount))
-        return wide_of(amount) * 1000;
-    const fp_decimal typed = fp_decimal_of(amount);
-    const int exponent = typed.exponent + 3;
-    if (exponent >= 0)
-        return typed.digits * fp_power_of_ten(exponent);
-    /* The digits end in no zero, so there is always a rest. */
-    return typed.digits / fp_power_of_ten(FP_MIN(-exponent, 20)) + 1;
-}
-
 static fp_wide units_of(fp_scheduler scheduler, size_t need, double amount)
 {
     if (scheduler == FP_SCHEDULER_RAY)
-        return wide_of(amount * FP_UNITS);
+        return fp_wide_of(amount * FP_UNITS);
     return need == FP_NEED_CPUS ? fp_millis_up(amount) * (FP_UNITS / 1000)
-                                : wide_of(ceil(amount)) * FP_UNITS;
+                                : fp_wide_of(ceil(amount)) * FP_UNITS;
 }
 
 bool fp_is_device(const char *resource)

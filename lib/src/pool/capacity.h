@@ -1,18 +1,14 @@
-/* What one machine holds, resource by resource, in the scheduler's own arithmetic. */
+/*
+ * What one machine holds. A demand is a client's request as the scheduler counts it: a list of
+ * needs, one for each resource, each with what the reserve takes from a node. A machine holds the
+ * fewest clients that any need allows. All of this is for a spec that has been checked.
+ */
 #ifndef FEDPLAN_CAPACITY_H
 #define FEDPLAN_CAPACITY_H
 
-#include "base/numbers.h"
-
-#include <fedplan/decimal.h>
-#include <fedplan/limits.h>
-#include <fedplan/pool.h>
-
-/* Ray counts each resource in ten-thousandths. */
-#define FP_UNITS 10000
-
-/* Counts of clients stop here, which also stands for no limit. */
-#define FP_MANY (FP_MAX_INTEGER + 1)
+#include "pool_check.h"
+#include "units.h"
+#include "wording.h"
 
 /* Places in fp_demand.needs, in the order that breaks a tie for the limiting resource. */
 enum {
@@ -37,12 +33,6 @@ typedef struct fp_demand {
     fp_need needs[FP_NEED_CUSTOM + FP_MAX_CLIENT_RESOURCES];
 } fp_demand;
 
-fp_status fp_check_pool_spec(const fp_pool_spec *spec, fp_context *context);
-fp_status fp_check_amount(fp_context *context, const char *member, double amount);
-fp_status fp_check_resources(const fp_resources *resources, size_t limit, fp_context *context);
-
-/* The rest is for a spec that has been checked. */
-
 void fp_demand_of(fp_demand *demand, const fp_pool_spec *spec);
 
 /* Of the custom resources, those that Ray hands out device by device. */
@@ -50,11 +40,6 @@ bool fp_is_device(const char *resource);
 
 /* 0 if it is not listed. */
 double fp_amount_named(const fp_resources *resources, const char *name);
-
-fp_wide fp_ray_request_units(double amount);
-
-/* The decimal as typed, rounded up to thousandths. */
-fp_wide fp_millis_up(double amount);
 
 /* Why the node takes no clients of any size, or NULL. */
 const char *fp_why_out(const fp_node *node);
@@ -82,36 +67,5 @@ int64_t fp_gpu_holds(const fp_demand *demand, double gpu_memory);
 
 /* The clients that one need allows. That for GPU memory weighs the GPU fraction too. */
 int64_t fp_node_holds(const fp_demand *demand, const fp_node *node, size_t need);
-
-/* How an amount of that need reads in a message, such as "3.5Gi". */
-fp_number_text fp_show_need(size_t need, double amount);
-
-/* "gpu-1", in quotes, or the node's index. */
-fp_path fp_node_label(const fp_pool_spec *spec, size_t index);
-
-/* The error for a spec whose pool is 0. */
-fp_status fp_refuse_empty_pool(const fp_pool_spec *spec, const fp_demand *demand,
-                               fp_context *context);
-
-fp_status fp_warn_of_pool(const fp_pool_plan *plan, const fp_pool_spec *spec,
-                          const fp_demand *demand, fp_context *context);
-
-static inline int64_t fp_at_most_many(fp_wide count)
-{
-    return count < FP_MANY ? (int64_t)count : FP_MANY;
-}
-
-/* Slivers add up to a request that no one GPU can take, and Ray keeps choosing the node for it. */
-static inline bool fp_slivers_mislead_ray(int64_t gpus, int64_t request_units)
-{
-    return request_units > 0 && request_units < FP_UNITS &&
-           (fp_wide)gpus * (FP_UNITS % request_units) >= request_units;
-}
-
-/* Flower 1.28 carries the fraction as a 32-bit float. */
-static inline double fp_as_flower_reads(double num_gpus)
-{
-    return (double)(float)num_gpus;
-}
 
 #endif

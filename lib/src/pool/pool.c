@@ -1,4 +1,7 @@
-#include "capacity.h"
+/* Counts each node's clients, and what they leave idle. */
+#include "pool_check.h"
+#include "pool_empty.h"
+#include "pool_warnings.h"
 
 static double amount_of(fp_wide units)
 {

@@ -1,6 +1,9 @@
-/* Refuses what the scheduler would refuse. */
+#include "pool_check.h"
+
 #include "base/check.h"
 #include "capacity.h"
+
+#include <fedplan/decimal.h>
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
-/* Where a run will not match the count, and what to set instead. */
-#include "capacity.h"
+#include "pool_warnings.h"
+
+#include "wording.h"
 
 /* Flower knows of no reserve, no memory and no devices. */
 static double flower_actors(const fp_pool_spec *spec, double num_gpus)

@@ -1,0 +1,14 @@
+/* How nodes and amounts read in a pool's errors and warnings. */
+#ifndef FEDPLAN_WORDING_H
+#define FEDPLAN_WORDING_H
+
+#include <fedplan/decimal.h>
+#include <fedplan/pool.h>
+
+/* An amount of that need (see capacity.h), such as "3.5Gi". */
+fp_number_text fp_show_need(size_t need, double amount);
+
+/* "gpu-1", in quotes, or the node's index. */
+fp_path fp_node_label(const fp_pool_spec *spec, size_t index);
+
+#endif

@@ -1,0 +1,84 @@
+"""One request to fedplan, and its reply or its error."""
+import http.client
+import json
+import urllib.error
+import urllib.parse
+import urllib.request
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ._errors import Problem, Unreachable
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_QUOTED_BYTES = 200
+
+
+class Reply(NamedTuple):
+    body: bytes
+    headers: http.client.HTTPMessage
+
+
+class Connection:
+    """Holds no socket between requests, so threads may share it."""
+
+    def __init__(self, url: str, token: str | None, timeout_s: float) -> None:
+        self.url = (url if "://" in url else f"http://{url}").strip().rstrip("/")
+        parts = urllib.parse.urlsplit(self.url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.query:
+            raise ValueError(f"{url!r} is not an address such as http://localhost:8080")
+        # A token that was read from a file ends with a newline.
+        self._token = token and token.strip()
+        self._timeout_s = timeout_s
+        # Clusters often set http_proxy, and a proxy cannot reach this machine's loopback.
+        self._proxies: dict[str, str] | None = {} if parts.hostname in _LOOPBACK else None
+
+    def send(self, method: str, path: str, query: Mapping[str, Any] | None = None,
+             body: bytes | None = None) -> Reply:
+        given = {name: value for name, value in (query or {}).items() if value is not None}
+        if given:
+            path += "?" + urllib.parse.urlencode(given, quote_via=urllib.parse.quote)
+        request = urllib.request.Request(self.url + path, body, method=method)
+        if body is not None:
+            request.add_header("Content-Type", "application/json")
+        if self._token:
+            request.add_unredirected_header("Authorization", f"Bearer {self._token}")
+        try:
+            return self._exchange(request)
+        except (OSError, http.client.HTTPException) as error:
+            reason = getattr(error, "reason", error)
+            raise Unreachable(f"No reply from fedplan at {self.url}: {reason}") from error
+
+    def _exchange(self, request: urllib.request.Request) -> Reply:
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler(self._proxies))
+        try:
+            with opener.open(request, timeout=self._timeout_s) as response:
+                return Reply(response.read(), response.headers)
+        except urllib.error.HTTPError as refusal:
+            with refusal:
+                raise _problem(refusal.code, refusal.read()) from None
+
+    def parse(self, reply: Reply) -> dict[str, Any]:
+        parsed = _json_object(reply.body)
+        if parsed is None:
+            raise Unreachable(f"What answers at {self.url} is not fedplan: {_quote(reply.body)}")
+        return parsed
+
+
+def _json_object(body: bytes) -> dict[str, Any] | None:
+    try:
+        parsed = json.loads(body)
+    except ValueError:
+        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+def _problem(status: int, body: bytes) -> Problem:
+    parsed = _json_object(body)
+    if parsed is None or "code" not in parsed:
+        parsed = {"code": "http_error",
+                  "detail": f"A proxy or another server answered, not fedplan: {_quote(body)}"}
+    return Problem(status, parsed)
+
+
+def _quote(body: bytes) -> str:
+    return repr(body[:_QUOTED_BYTES].decode(errors="replace"))

@@ -1,0 +1,93 @@
+"""Measures this process. What the system does not tell is None."""
+import contextlib
+import functools
+import os
+import re
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+_PROC = Path("/proc/self")
+_CGROUPS = Path("/sys/fs/cgroup")
+_RESET_PEAK = b"5"  # See clear_refs in proc(5).
+
+
+def now_ms() -> float:
+    """All processes of a host share this clock, and setting the date does not move it."""
+    return round(time.monotonic() * 1000, 1)
+
+
+def own_cpu_ms() -> float:
+    return time.process_time() * 1000
+
+
+def children_cpu_ms() -> float:
+    """Of child processes that have ended, such as a DataLoader's."""
+    times = os.times()
+    return (times.children_user + times.children_system) * 1000
+
+
+@functools.cache
+def usable_cpus() -> float:
+    """Read once, since a job may pin itself later."""
+    if hasattr(os, "sched_getaffinity"):
+        cpus = len(os.sched_getaffinity(0))
+    else:
+        cpus = os.cpu_count() or 1
+    return min([cpus, *_cpu_quotas()])
+
+
+def _cpu_quotas() -> list[float]:
+    """A control group's quota also binds the groups below it, so each ancestor counts."""
+    quotas = []
+    for line in _read(_PROC / "cgroup").splitlines():
+        _, controllers, name = line.split(":", 2)
+        group = Path(name.lstrip("/"))
+        for ancestor in (group, *group.parents):
+            folder = _CGROUPS / controllers / ancestor
+            words = _read(folder / "cpu.max").split() or [
+                _read(folder / "cpu.cfs_quota_us"), _read(folder / "cpu.cfs_period_us")]
+            if all(word.strip().isdecimal() for word in words):
+                quotas.append(int(words[0]) / int(words[1]))
+    return quotas
+
+
+def reset_peak_memory() -> None:
+    """Where this fails the peak is that of the process's whole life, which errs high."""
+    with contextlib.suppress(OSError):
+        (_PROC / "clear_refs").write_bytes(_RESET_PEAK)
+
+
+def peak_memory_bytes() -> int | None:
+    """The peak resident size, less shared memory, which is where Ray keeps its objects."""
+    kib = dict(re.findall(r"^(VmHWM|RssShmem):\s*(\d+) kB", _read(_PROC / "status"), re.M))
+    if "VmHWM" not in kib:
+        return None
+    return (int(kib["VmHWM"]) - int(kib.get("RssShmem", 0))) * 1024
+
+
+def reset_peak_gpu_memory() -> None:
+    if cuda := _cuda_in_use():
+        for device in range(cuda.device_count()):
+            cuda.reset_peak_memory_stats(device)
+
+
+def peak_gpu_memory_bytes() -> int | None:
+    """What PyTorch reserved on its fullest GPU. The CUDA context comes on top."""
+    if not (cuda := _cuda_in_use()):
+        return None
+    return int(max(cuda.max_memory_reserved(device) for device in range(cuda.device_count())))
+
+
+def _cuda_in_use() -> Any:
+    """Importing PyTorch or starting CUDA would cost seconds and memory, so this does neither."""
+    cuda = getattr(sys.modules.get("torch"), "cuda", None)
+    return cuda if cuda and cuda.is_initialized() else None
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(errors="replace")
+    except OSError:
+        return ""

@@ -1,0 +1,1 @@
+"""Federated averaging of a neural network on handwritten digits, or of clients that sleep."""

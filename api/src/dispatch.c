@@ -1,15 +1,20 @@
-/* One request's way down and back: bytes, decoded request, plan, bytes. */
+/*
+ * api_answer: from a request's bytes to its reply's. It finds the route, decodes the query and the
+ * body by the endpoint's tables, and calls the handler. Below the heavy lane all of that runs on a
+ * small allowance of memory and steps. A request that passes it is dropped, to start again there.
+ */
 #include "query.h"
 #include "read/json_heap.h"
 #include "read/parse.h"
 #include "refusal.h"
+#include "reply_warnings.h"
 #include "routing.h"
+#include "stray_body.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* With API_SMALL_BODY_BYTES, what a request may use below the heavy lane: about a millisecond each.
- */
+/* With API_SMALL_BODY_BYTES, the allowance below the heavy lane. Each is about a millisecond. */
 enum {
     SMALL_PLAN_BYTES = 1 << 20,
     SMALL_STEPS = 400000,
@@ -17,10 +22,9 @@ enum {
 
 typedef struct dispatch {
     api_call call;
-    const api_request *request;
-    const api_endpoint *endpoint;
+    const api_route *route;
     api_text_position position; /* of broken JSON */
-    bool parsing;
+    bool parsing; /* so a lack of memory is the fault of the body, and not of the plan */
 } dispatch;
 
 void api_start(void)
@@ -36,9 +40,27 @@ fp_status api_need_lane(api_call *call, api_lane lane)
     return FP_OUT_OF_STEPS;
 }
 
+fp_status api_hand_over(api_call *call, api_lane lane, api_handler *next)
+{
+    if (call->carried->failed) {
+        api_buffer_release(call->carried);
+        return FP_NO_MEMORY;
+    }
+    call->request->next_handler = next;
+    if (call->lane == lane)
+        return next(call, NULL);
+    call->wanted_lane = lane;
+    return FP_OUT_OF_STEPS;
+}
+
+void api_lift_memory_cap(api_call *call)
+{
+    call->request->account->cap_bytes = SIZE_MAX;
+}
+
 static fp_status parse_body(json_t **tree, dispatch *job)
 {
-    const api_request *request = job->request;
+    const api_request *request = job->call.request;
     job->parsing = true;
     if (request->body_bytes > API_SMALL_BODY_BYTES) {
         FP_TRY(api_need_lane(&job->call, API_LANE_HEAVY));
@@ -60,7 +82,7 @@ static fp_status parse_body(json_t **tree, dispatch *job)
 static fp_status decode_body(void **decoded, dispatch *job)
 {
     fp_context *context = job->call.context;
-    const api_schema *schema = job->endpoint->body;
+    const api_schema *schema = job->route->endpoint->body;
     json_t *tree;
     FP_TRY(parse_body(&tree, job));
     if (!json_is_object(tree))
@@ -71,29 +93,16 @@ static fp_status decode_body(void **decoded, dispatch *job)
     return *decoded ? api_decode_object(*decoded, tree, schema, context) : FP_NO_MEMORY;
 }
 
-static void write_warnings(api_buffer *out, const fp_warning *warning)
+static fp_status check_no_body(dispatch *job)
 {
-    api_open_list(out, "warnings");
-    for (; warning; warning = warning->next) {
-        api_open_object(out, NULL);
-        api_write_text(out, "code", warning->code);
-        api_write_text(out, "message", warning->message);
-        api_close_object(out);
-    }
-    api_close_list(out);
-}
-
-static void list_warning_codes(api_reply *reply, const fp_warning *warnings)
-{
-    for (const fp_warning *warning = warnings; warning; warning = warning->next) {
-        const fp_warning *first = warnings;
-        while (strcmp(first->code, warning->code) != 0)
-            first = first->next;
-        const size_t used_bytes = strlen(reply->warning_codes);
-        if (first == warning)
-            snprintf(reply->warning_codes + used_bytes, sizeof reply->warning_codes - used_bytes,
-                     "%s%s", used_bytes ? ", " : "", warning->code);
-    }
+    json_t *tree = NULL;
+    const fp_status status = parse_body(&tree, job);
+    if (status != FP_OK && status != FP_INVALID)
+        return status;
+    /* Advice on broken JSON would mislead, since sound JSON is not wanted either. */
+    job->call.problem = API_NO_PROBLEM;
+    job->position = (api_text_position){0};
+    return api_check_stray_body(job->route, job->call.request, tree, job->call.context);
 }
 
 static fp_status write_answer(api_call *call, const api_endpoint *endpoint, void *decoded)
@@ -104,18 +113,19 @@ static fp_status write_answer(api_call *call, const api_endpoint *endpoint, void
         [API_FORMAT_TEXT] = "text/plain; charset=utf-8",
         [API_FORMAT_OWN] = NULL,
     };
+    api_handler *next_handler = call->request->next_handler;
+    api_handler *answer = next_handler ? next_handler : endpoint->answer;
     call->reply->content_type = content_types[call->query.format];
     /* Reserve the reply's buffer first, so that a stored report is always acknowledged. */
     if (!api_buffer_room(call->out, 1))
         return FP_NO_MEMORY;
     if (call->query.format != API_FORMAT_JSON) {
-        FP_TRY(endpoint->answer(call, decoded));
-        list_warning_codes(call->reply, call->context->warnings);
+        FP_TRY(answer(call, decoded));
     } else {
         api_open_object(call->out, NULL);
-        FP_TRY(endpoint->answer(call, decoded));
+        FP_TRY(answer(call, decoded));
         if (!endpoint->no_warnings)
-            write_warnings(call->out, call->context->warnings);
+            api_write_warnings(call->out, call->context->warnings);
         api_close_document(call->out);
     }
     return call->out->failed ? FP_NO_MEMORY : FP_OK;
@@ -124,27 +134,29 @@ static fp_status write_answer(api_call *call, const api_endpoint *endpoint, void
 static fp_status run(dispatch *job)
 {
     api_call *call = &job->call;
-    const api_endpoint *endpoint = job->endpoint;
+    const api_endpoint *endpoint = job->route->endpoint;
     if (endpoint->own_format)
         call->query.format = API_FORMAT_OWN;
     else
-        FP_TRY(api_decode_query(&call->query, call->target,
-                                endpoint->query ? endpoint->query : &api_json_query,
-                                call->context));
+        FP_TRY(api_decode_query(&call->query, call->target, endpoint->query, call->context));
+    if (job->call.request->next_handler)
+        return write_answer(call, endpoint, NULL);
     void *decoded = NULL;
     if (endpoint->body)
         FP_TRY(decode_body(&decoded, job));
+    else if (job->call.request->body_bytes > 0)
+        FP_TRY(check_no_body(job));
     return write_answer(call, endpoint, decoded);
 }
 
 static void refuse_for_memory(const dispatch *job)
 {
-    const api_account *account = job->request->account;
+    const api_account *account = job->call.request->account;
     api_reply *reply = job->call.reply;
     if (account->shortage != API_SHORTAGE_NEVER) {
         api_refuse_busy(reply);
     } else if (job->parsing) {
-        api_refuse_body(reply, "--memory-budget", account->budget->limit_bytes);
+        api_refuse_body(reply, job->route, "--memory-budget", account->budget->limit_bytes);
     } else {
         char detail[160];
         snprintf(detail, sizeof detail,
@@ -155,16 +167,24 @@ static void refuse_for_memory(const dispatch *job)
     }
 }
 
-/* False if the request must start again on another lane. */
-static bool conclude(const dispatch *job, fp_status status)
+static void finish_reply(const api_call *call)
+{
+    api_reply *reply = call->reply;
+    const fp_warning *warnings = call->context->warnings;
+    if (warnings && call->query.strict) {
+        api_refuse_warned(reply, warnings);
+    } else {
+        api_list_warning_codes(reply->warning_codes, sizeof reply->warning_codes, warnings);
+        api_buffer_trim(call->out);
+    }
+}
+
+/* Turns a failure into a refusal. False if the request gave up instead, and may start again. */
+static bool refuse(const dispatch *job, fp_status status)
 {
     const api_call *call = &job->call;
-    if (status == FP_OK) {
-        api_buffer_trim(call->out);
-        return true;
-    }
-    if (status == FP_OUT_OF_STEPS ||
-        (status == FP_NO_MEMORY && job->request->account->shortage == API_SHORTAGE_CAPPED)) {
+    if (status == FP_OUT_OF_STEPS || status == FP_STOPPED ||
+        (status == FP_NO_MEMORY && job->call.request->account->shortage == API_SHORTAGE_CAPPED)) {
         api_buffer_release(call->out);
         return false;
     }
@@ -186,15 +206,19 @@ bool api_answer(api_reply *reply, api_request *request, const api_host *host)
         return true;
     }
 
+    request->carried.meter = &account->meter;
     const bool small = request->lane < API_LANE_HEAVY;
     account->cap_bytes = small ? account->held_bytes + SMALL_PLAN_BYTES : SIZE_MAX;
     account->shortage = API_SHORTAGE_NONE;
     const fp_arena empty = {.meter = &account->meter, .unpooled = request->unpooled};
-    fp_context context = {.arena = empty, .step_limit = small ? SMALL_STEPS : 0};
-    dispatch job = {.request = request,
-                    .endpoint = route->endpoint,
+    fp_context context = {.arena = empty,
+                          .step_limit = small ? SMALL_STEPS : request->step_limit,
+                          .stop_flag = request->stop_flag};
+    dispatch job = {.route = route,
                     .call = {.context = &context,
                              .out = &reply->body,
+                             .carried = &request->carried,
+                             .request = request,
                              .target = request->target,
                              .host = host,
                              .reply = reply,
@@ -204,12 +228,16 @@ bool api_answer(api_reply *reply, api_request *request, const api_host *host)
     api_json_heap heap;
     api_json_heap_open(&heap, empty);
     const fp_status status = run(&job);
+    if (status == FP_OK)
+        finish_reply(&job.call);
     api_json_heap_close(&heap);
     fp_context_release(&context);
     account->cap_bytes = SIZE_MAX;
 
-    if (conclude(&job, status))
-        return true;
-    request->lane = job.call.wanted_lane;
-    return false;
+    const bool answered = status == FP_OK || refuse(&job, status);
+    if (answered || !request->next_handler)
+        api_buffer_release(&request->carried);
+    if (!answered)
+        request->lane = job.call.wanted_lane;
+    return answered;
 }

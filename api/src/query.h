@@ -3,7 +3,7 @@
 
 #include "endpoint.h"
 
-/* Decodes what follows "?" in `target`, by the same tables as a body. */
+/* Decodes what follows "?" in `target`, by the same tables as a body. `schema` may be NULL. */
 fp_status api_decode_query(api_query *query, const char *target, const api_schema *schema,
                            fp_context *context);
 

@@ -1,10 +1,11 @@
 #include "refusal.h"
 
+#include "endpoint.h"
+#include "reply_warnings.h"
 #include "trim_hint.h"
 
-#include <api/write.h>
-
 #include <stdio.h>
+#include <string.h>
 
 static const struct {
     unsigned status;
@@ -49,8 +50,9 @@ api_problem api_problem_of(fp_status status)
     }
 }
 
-static void write_reply(api_reply *reply, api_problem problem, const char *detail,
-                        const char *pointer, api_text_position position)
+/* Writes the members that each problem has. close_problem ends the document. */
+static void open_problem(api_reply *reply, api_problem problem, const char *detail,
+                         const char *pointer)
 {
     api_buffer_release(&reply->body);
     /* The body has no meter: it is short, and a full budget must not silence it. */
@@ -65,13 +67,13 @@ static void write_reply(api_reply *reply, api_problem problem, const char *detai
     api_write_text(out, "detail", detail);
     api_write_text(out, "code", problems[problem].code);
     api_write_text(out, "pointer", pointer);
-    if (position.line > 0) {
-        api_write_count(out, "line", position.line);
-        api_write_count(out, "column", position.column);
-    }
-    api_close_document(out);
-    if (out->failed)
-        api_buffer_release(out);
+}
+
+static void close_problem(api_reply *reply)
+{
+    api_close_document(&reply->body);
+    if (reply->body.failed)
+        api_buffer_release(&reply->body);
 }
 
 void api_write_problem(api_reply *reply, api_problem problem, const fp_error *error,
@@ -80,22 +82,57 @@ void api_write_problem(api_reply *reply, api_problem problem, const fp_error *er
     char detail[sizeof error->pointer + sizeof ": " + sizeof error->message];
     snprintf(detail, sizeof detail, "%s%s%s", error->pointer, error->pointer[0] ? ": " : "",
              error->message);
-    write_reply(reply, problem, detail, error->pointer, position);
+    open_problem(reply, problem, detail, error->pointer);
+    if (position.line > 0) {
+        api_write_count(&reply->body, "line", position.line);
+        api_write_count(&reply->body, "column", position.column);
+    }
+    close_problem(reply);
+}
+
+void api_refuse_warned(api_reply *reply, const fp_warning *warnings)
+{
+    char codes[sizeof reply->warning_codes];
+    api_list_warning_codes(codes, sizeof codes, warnings);
+    char detail[128 + sizeof codes];
+    snprintf(
+        detail, sizeof detail,
+        "strict=true refuses a plan that has warnings (%s): do as they say, or leave strict out",
+        codes);
+    open_problem(reply, API_WARNED, detail, "");
+    api_write_warnings(&reply->body, warnings);
+    close_problem(reply);
+    memcpy(reply->warning_codes, codes, sizeof codes);
 }
 
 void api_refuse(api_reply *reply, api_problem problem, const char *detail)
 {
-    write_reply(reply, problem, detail, "", (api_text_position){0});
+    open_problem(reply, problem, detail, "");
+    close_problem(reply);
 }
 
-void api_refuse_body(api_reply *reply, const char *limit, size_t limit_bytes)
+void api_refuse_body(api_reply *reply, const api_route *route, const char *flag, size_t limit_bytes)
 {
-    char detail[256 + sizeof API_TRIM_LISTING_HINT];
+    static const char hint[] =
+        ". To trim a kubectl listing, pipe it through: " API_TRIM_LISTING_HINT;
+    char detail[128 + sizeof hint];
     snprintf(detail, sizeof detail,
-             "the body needs more than the %.6g MiB that %s allows: send less, or raise it. "
-             "To trim a kubectl listing, pipe it through: %s",
-             (double)limit_bytes / (1 << 20), limit, API_TRIM_LISTING_HINT);
+             "the body needs more than the %.6g MiB that %s allows: send less, or raise it%s",
+             (double)limit_bytes / (1 << 20), flag,
+             route && route->endpoint->takes_cluster ? hint : "");
     api_refuse(reply, API_BODY_TOO_LARGE, detail);
+}
+
+void api_refuse_slow_plan(api_reply *reply, const api_route *route, int64_t limit_us)
+{
+    const char *remedy = route ? route->endpoint->to_shorten : NULL;
+    char detail[384];
+    snprintf(
+        detail, sizeof detail,
+        "the plan takes longer than the %.6g s that --max-plan-seconds allows: %s, or raise it",
+        (double)limit_us / 1e6,
+        remedy ? remedy : "lower the request's counts and shorten its lists");
+    api_refuse(reply, API_OVER_LIMIT, detail);
 }
 
 void api_refuse_busy(api_reply *reply)

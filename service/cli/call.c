@@ -63,11 +63,11 @@ int call(server *self, const char *method, const char *target)
 
     api_reply reply = {0};
     if (body.used_bytes > chosen->max_body_bytes)
-        api_refuse_body(&reply, "--max-body", chosen->max_body_bytes);
+        api_refuse_body(&reply, route, "--max-body", chosen->max_body_bytes);
     else if (body.failed)
-        api_refuse_body(&reply, "--memory-budget", chosen->memory_budget_bytes);
-    else
-        api_answer(&reply, &request, &self->host);
+        api_refuse_body(&reply, route, "--memory-budget", chosen->memory_budget_bytes);
+    while (!reply.problem && !api_answer(&reply, &request, &self->host))
+        request.lane = API_LANE_HEAVY;
     const int exit_status = print_reply(&reply);
     api_buffer_release(&reply.body);
     api_buffer_release(&body);

@@ -43,6 +43,7 @@ static void end_request(exchange *current)
         return;
     free(current->target);
     api_buffer_release(&current->body);
+    api_buffer_release(&current->request.carried);
     api_buffer_release(&current->reply.body);
     current->stage = STAGE_IDLE;
     if (current->accepted)
@@ -118,7 +119,7 @@ static void check_body_size(exchange *current, size_t body_bytes)
 {
     const size_t limit_bytes = current->server->settings->max_body_bytes;
     if (!current->reply.problem && body_bytes > limit_bytes)
-        api_refuse_body(&current->reply, "--max-body", limit_bytes);
+        api_refuse_body(&current->reply, current->route, "--max-body", limit_bytes);
 }
 
 static enum MHD_Result take_headers(exchange *current, const char *method)
@@ -147,7 +148,8 @@ static void keep_body(exchange *current, const char *bytes, size_t count)
 {
     api_buffer_add(&current->body, bytes, count);
     if (current->body.failed && current->account.shortage == API_SHORTAGE_NEVER)
-        api_refuse_body(&current->reply, "--memory-budget", current->server->budget.limit_bytes);
+        api_refuse_body(&current->reply, current->route, "--memory-budget",
+                        current->server->budget.limit_bytes);
     else if (current->body.failed)
         api_refuse_busy(&current->reply);
 }

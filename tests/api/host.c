@@ -61,11 +61,16 @@ const api_reply *test_ask(test_host *self, const char *method, const char *targe
                           size_t body_bytes)
 {
     api_buffer_release(&self->reply.body);
-    api_request request = {method,         target,         body,          body_bytes,
-                           API_LANE_QUICK, &self->account, self->unpooled};
+    api_request request = {.method = method,
+                           .target = target,
+                           .body = body,
+                           .body_bytes = body_bytes,
+                           .account = &self->account,
+                           .unpooled = self->unpooled};
     while (!api_answer(&self->reply, &request, &self->host)) {
         if (request.lane > self->last_lane) {
             self->reply.status = 0;
+            api_buffer_release(&request.carried);
             break;
         }
     }

@@ -61,6 +61,9 @@ struct api_host {
     void (*write_metrics)(const api_host *host, api_buffer *out);
 };
 
+struct api_call;
+
+/* Zero what you do not set. */
 typedef struct api_request {
     const char *method;
     const char *target;
@@ -69,29 +72,39 @@ typedef struct api_request {
     api_lane lane;
     api_account *account; /* pays for the work and the reply, and outlives the reply */
     bool unpooled;        /* see fp_arena */
+    const int *stop_flag; /* optional: see fp_context */
+    int64_t step_limit;   /* on the heavy lane; 0 for none */
+
+    /* What a handler left for its next lane: see api_hand_over. */
+    fp_status (*next_handler)(struct api_call *call, void *request);
+    api_buffer carried; /* the caller releases it, if it leaves the request unanswered */
 } api_request;
 
 typedef struct api_reply {
     unsigned status;
     api_problem problem;
     const char *content_type;
-    char allow[32];          /* for a 405 or OPTIONS */
-    char warning_codes[256]; /* for a body that has no place for warnings */
-    api_buffer body;         /* the caller releases it */
+    char allow[32];           /* for a 405 or OPTIONS */
+    char warning_codes[1024]; /* each code once, between commas. The whole registry fits. */
+    api_buffer body;          /* the caller releases it */
 } api_reply;
 
 /* Call it once, before any thread starts. */
 void api_start(void);
 
 /*
- * Fills *reply and returns true, or returns false after raising request->lane. Nothing has then
- * changed, and the caller tries again on a thread of that kind.
+ * Fills *reply and returns true, or gives up with nothing changed and returns false. The caller
+ * then tries again on a thread of the kind that request->lane now names. If that was the heavy
+ * lane and still is, the cause was the request's stop_flag or step_limit.
  */
 bool api_answer(api_reply *reply, api_request *request, const api_host *host);
 
-/* Each replaces a zeroed or filled *reply with a problem. */
+/* Each replaces a zeroed or filled *reply with a problem. `route` may be NULL. */
 void api_refuse(api_reply *reply, api_problem problem, const char *detail);
-void api_refuse_body(api_reply *reply, const char *limit, size_t limit_bytes);
+/* `flag` names the limit, such as "--max-body". */
+void api_refuse_body(api_reply *reply, const api_route *route, const char *flag,
+                     size_t limit_bytes);
+void api_refuse_slow_plan(api_reply *reply, const api_route *route, int64_t limit_us);
 void api_refuse_busy(api_reply *reply);
 
 const char *api_problem_code(api_problem problem);

@@ -5,6 +5,7 @@
 /* X(name, HTTP status, stable code, title) */
 #define API_PROBLEMS(X)                                                                  \
     X(INVALID_JSON, 400, "invalid_json", "The body is not JSON")                         \
+    X(BAD_REQUEST, 400, "bad_request", "The request is not sound HTTP")                  \
     X(UNAUTHORIZED, 401, "unauthorized", "A bearer token is needed")                     \
     X(FORBIDDEN_ORIGIN, 403, "forbidden_origin", "This site may not do that")            \
     X(NOT_FOUND, 404, "not_found", "No such path")                                       \
@@ -19,10 +20,12 @@
     X(BAD_TOPOLOGY, 422, "bad_topology", "The topology cannot be loaded")                \
     X(AMBIGUOUS_UNIT, 422, "ambiguous_unit", "An amount may lack its unit")              \
     X(DEADLINE_UNREACHABLE, 422, "deadline_unreachable", "No choice meets the deadline") \
+    X(WARNED, 422, "warned", "The plan has warnings")                                    \
+    X(HEADERS_TOO_LARGE, 431, "headers_too_large", "The headers are too large")          \
     X(INTERNAL, 500, "internal_error", "The server failed")                              \
     X(OVERLOADED, 503, "overloaded", "The server is busy")                               \
     X(DRAINING, 503, "draining", "The server is stopping")                               \
-    X(STORE_UNAVAILABLE, 503, "store_unavailable", "The stats store does not answer")
+    X(STORE_UNAVAILABLE, 503, "store_unavailable", "The stats store cannot be used")
 
 typedef enum api_problem {
     API_NO_PROBLEM,

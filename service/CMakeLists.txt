@@ -2,7 +2,8 @@ pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
 pkg_check_modules(HIREDIS REQUIRED IMPORTED_TARGET hiredis>=0.14)
 find_package(Threads REQUIRED)
 
-file(GLOB files CONFIGURE_DEPENDS dashboard/*.html dashboard/*.css dashboard/*.js dashboard/*.svg)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS
+     dashboard/*.html dashboard/*.css dashboard/*.js dashboard/*.svg)
 list(APPEND files ${PROJECT_SOURCE_DIR}/openapi.yaml)
 add_custom_command(
     OUTPUT embedded_files.c

@@ -1,17 +1,16 @@
 """Makes clients as slow as a delay schedule says."""
 import math
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ._messages import PHASES, client_of, phase_of
+from ._messages import client_of, phase_of
 
 Mod = Callable[[Any, Any, Callable[[Any, Any], Any]], Any]
 
 
-def delay_mod(schedule: Mapping[str, Any] | Iterable[float], *,
-              phases: Collection[str] = ("train",)) -> Mod:
-    """Returns a mod in which each client sleeps for its delay before each job of those phases.
+def delay_mod(schedule: Mapping[str, Any] | Iterable[float]) -> Mod:
+    """Returns a mod in which each client sleeps for its delay before each training job.
 
     `schedule` is a reply of delay-schedule, or its `delays_ms`. A client that is not in it fails
     its job, since running it with no delay would change the experiment unnoticed.
@@ -20,12 +19,9 @@ def delay_mod(schedule: Mapping[str, Any] | Iterable[float], *,
     delays_ms = [float(delay) for delay in listed]
     if not all(0 <= delay < math.inf for delay in delays_ms):
         raise ValueError("Each delay must be a number of milliseconds, from 0 up.")
-    delayed = {phases} if isinstance(phases, str) else set(phases)
-    if not delayed.issubset(PHASES):
-        raise ValueError(f"The phases are 'train' and 'evaluate', and not {phases!r}.")
 
     def delay(message: Any, context: Any, call_next: Callable[[Any, Any], Any]) -> Any:
-        if phase_of(message) in delayed:
+        if phase_of(message) == "train":
             client = client_of(context)
             if client is None or client >= len(delays_ms):
                 raise ValueError(f"The delay schedule has {len(delays_ms)} clients, and this "

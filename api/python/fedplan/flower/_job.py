@@ -43,7 +43,7 @@ class _Meter:
     def read(self, context: Any) -> dict[str, Any]:
         end_ms = _process.now_ms()
         children_cpu_ms = _process.children_cpu_ms() - self._children_cpu_ms
-        job = {
+        job: dict[str, Any] = {
             "client": client_of(context),
             "host": socket.gethostname(),
             "cores": self._cores,
@@ -55,5 +55,6 @@ class _Meter:
             "memory": _process.peak_memory_bytes(),
         }
         with never_failing("measure GPU memory"):
-            job["gpu_memory"] = _process.peak_gpu_memory_bytes()
+            if peaks := _process.peak_gpu_memory_bytes():
+                job.update(gpu_memory=max(peaks.values()), gpu_ids=list(peaks))
         return {name: value for name, value in job.items() if value is not None}

@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from typing import Any
 
 _JOB_KEY = "fedplan.job"
-PHASES = ("train", "evaluate")
 
 
 def phase_of(message: Any) -> str | None:
     """None for a query. A type may name an action after a dot, as `train.finetune` does."""
     category: str = message.metadata.message_type.partition(".")[0]
-    return category if category in PHASES else None
+    return category if category in ("train", "evaluate") else None
 
 
 def client_of(context: Any) -> int | None:

@@ -5,6 +5,7 @@ from many threads, and marks the calls of a round with the same group id. Such a
 until a call comes that does not belong to it, or the recording is flushed.
 """
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -62,6 +63,7 @@ class Phases:
         self._lock = threading.Lock()
         self._open: Call | None = None
         self._round = 0
+        self._gpus_of_host: defaultdict[str, set[str]] = defaultdict(set)
 
     def add(self, call: Call) -> None:
         with self._lock:
@@ -83,6 +85,7 @@ class Phases:
             return
         if call.phase == "train":
             self._round += 1
+        self._count_gpus(call.jobs)
         record: Record = {
             "round": self._round,
             "phase": call.phase,
@@ -98,3 +101,11 @@ class Phases:
         # So the next phase's peak includes the aggregation of this one.
         _process.reset_peak_memory()
         self._deliver({**record, "jobs": call.jobs})
+
+    def _count_gpus(self, jobs: list[Record]) -> None:
+        """A worker sees only its own GPUs, so a host's are those that its jobs have used."""
+        on_gpus = [job for job in jobs if "gpu_ids" in job]
+        for job in on_gpus:
+            self._gpus_of_host[job["host"]].update(job["gpu_ids"])
+        for job in on_gpus:
+            job["gpus"] = len(self._gpus_of_host[job["host"]])

@@ -73,11 +73,14 @@ def reset_peak_gpu_memory() -> None:
             cuda.reset_peak_memory_stats(device)
 
 
-def peak_gpu_memory_bytes() -> int | None:
-    """What PyTorch reserved on its fullest GPU. The CUDA context comes on top."""
+def peak_gpu_memory_bytes() -> dict[str, int]:
+    """What PyTorch reserved on each GPU that it used. The CUDA context comes on top."""
     if not (cuda := _cuda_in_use()):
-        return None
-    return int(max(cuda.max_memory_reserved(device) for device in range(cuda.device_count())))
+        return {}
+    # Ray shows a worker only its own GPUs, so PyTorch's numbers are not the host's.
+    host_ids = dict(enumerate(os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")))
+    return {host_ids.get(device) or str(device): peak for device in range(cuda.device_count())
+            if (peak := int(cuda.max_memory_reserved(device)))}
 
 
 def _cuda_in_use() -> Any:

@@ -6,6 +6,8 @@
 #ifndef API_DECODE_H
 #define API_DECODE_H
 
+#include "number_text.h"
+
 #include <fedplan/context.h>
 
 #include <jansson.h>
@@ -50,6 +52,11 @@ struct api_field {
     api_decoder *decode_item; /* a list's */
     size_t item_bytes;
     size_t count_offset;
+    /*
+     * Lets a list of such numbers skip the tree and `decode_item`: see number_lists.h. `decode`
+     * must then get its entries through api_decode_list or api_numbers_of.
+     */
+    api_number_type numbers;
 };
 
 #define API_BIT(value) (1U << (value))
@@ -125,10 +132,12 @@ struct api_field {
         .decode = api_decode_pointer, .schema = &inner, __VA_ARGS__                \
     }
 
-#define API_COUNTS(key, type, member, count_member, ...) \
-    API_LIST(key, type, member, count_member, int64_t, api_decode_count, __VA_ARGS__)
-#define API_REALS(key, type, member, count_member, ...) \
-    API_LIST(key, type, member, count_member, double, api_decode_real, __VA_ARGS__)
+#define API_COUNTS(key, type, member, count_member, ...)                 \
+    API_LIST(key, type, member, count_member, int64_t, api_decode_count, \
+             .numbers = API_NUMBERS_INT64, __VA_ARGS__)
+#define API_REALS(key, type, member, count_member, ...)                \
+    API_LIST(key, type, member, count_member, double, api_decode_real, \
+             .numbers = API_NUMBERS_DOUBLE, __VA_ARGS__)
 #define API_OBJECTS(key, type, member, count_member, inner, ...)                                  \
     API_LIST(key, type, member, count_member, inner##_target, api_decode_inner, .schema = &inner, \
              __VA_ARGS__)
@@ -139,6 +148,8 @@ api_decoder api_decode_count, api_decode_real, api_decode_flag, api_decode_text,
 api_decoder api_decode_choice, api_decode_inner, api_decode_pointer;
 /* An empty list gives a pointer that is not NULL, so it can be told from one left out. */
 api_decoder api_decode_list;
+/* The array that an empty list stands in for, or NULL if the value is what it seems. */
+const api_numbers *api_numbers_of(const json_t *value);
 
 fp_status api_decode_object(void *target, json_t *value, const api_schema *schema,
                             fp_context *context);

@@ -92,6 +92,7 @@ fp_status api_decode_members(void *target, json_t *value, const api_schema *sche
     uint64_t seen = 0;
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
         const char *key = json_object_iter_key(at);
+        FP_TRY(fp_check_stop(context));
         FP_TRY_IN(context, fp_at_key(key),
                   decode_member(target, &seen, key, json_object_iter_value(at), schema, context));
     }

@@ -1,9 +1,12 @@
 #include "decode.h"
+#include "json_heap.h"
+#include "number_lists.h"
 #include "suggest.h"
 
 #include <fedplan/decimal.h>
 #include <fedplan/limits.h>
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -133,20 +136,42 @@ fp_status api_decode_pointer(void *member, json_t *value, const api_field *field
     return api_decode_object(inner, value, field->schema, context);
 }
 
+const api_numbers *api_numbers_of(const json_t *value)
+{
+    for (const api_number_list *list = api_current_json_heap()->number_lists; list;
+         list = list->next) {
+        if (list->stand_in == value)
+            return &list->numbers;
+    }
+    return NULL;
+}
+
+static void store_list(void *member, const api_field *field, const void *items, size_t count)
+{
+    memcpy(member, &items, sizeof items);
+    memcpy((char *)member - field->offset + field->count_offset, &count, sizeof count);
+}
+
 fp_status api_decode_list(void *member, json_t *value, const api_field *field, fp_context *context)
 {
     if (!json_is_array(value))
         return api_wrong_type(context, value, "a list");
+    const api_numbers *numbers = api_numbers_of(value);
+    if (numbers) {
+        assert(numbers->type == field->numbers);
+        store_list(member, field, numbers->items, numbers->count);
+        return FP_OK;
+    }
     const size_t count = json_array_size(value);
     char *items = fp_arena_zeroed(&context->arena, count, field->item_bytes);
     if (!items)
         return FP_NO_MEMORY;
     for (size_t i = 0; i < count; i++) {
         void *item = items + i * field->item_bytes;
+        FP_TRY(fp_check_stop(context));
         FP_TRY_IN(context, fp_at("%zu", i),
                   field->decode_item(item, json_array_get(value, i), field, context));
     }
-    memcpy(member, &items, sizeof items);
-    memcpy((char *)member - field->offset + field->count_offset, &count, sizeof count);
+    store_list(member, field, items, count);
     return FP_OK;
 }

@@ -54,7 +54,19 @@ void api_json_heap_open(api_json_heap *heap, fp_arena empty)
     heap->next = heap->first;
     heap->room_bytes = sizeof heap->first;
     heap->chunk_bytes = FIRST_CHUNK_BYTES;
+    heap->number_lists = NULL;
     current_heap = heap;
+}
+
+api_json_heap *api_current_json_heap(void)
+{
+    return current_heap;
+}
+
+void api_json_heap_clear(api_json_heap *heap)
+{
+    fp_arena_release(&heap->arena);
+    api_json_heap_open(heap, heap->arena);
 }
 
 void api_json_heap_close(api_json_heap *heap)

@@ -18,7 +18,8 @@ typedef struct api_json_heap {
     char *next;
     size_t room_bytes;
     size_t chunk_bytes; /* the next one's. They grow, so that a large tree gets huge pages. */
-    alignas(8) char first[8 << 10]; /* enough for a small request */
+    const struct api_number_list *number_lists; /* that belong to the body's tree */
+    alignas(8) char first[8 << 10];             /* enough for a small request */
 } api_json_heap;
 
 void api_json_start(void);
@@ -26,6 +27,10 @@ void api_json_start(void);
 /* Between these two, this thread's jansson calls allocate from *heap. */
 void api_json_heap_open(api_json_heap *heap, fp_arena empty);
 void api_json_heap_close(api_json_heap *heap);
+api_json_heap *api_current_json_heap(void);
+
+/* Drops each tree that was built so far. */
+void api_json_heap_clear(api_json_heap *heap);
 
 /*
  * Calls build(job), which is the only place where a jansson call may allocate. If memory runs out,

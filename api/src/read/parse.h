@@ -2,6 +2,7 @@
 #ifndef API_PARSE_H
 #define API_PARSE_H
 
+#include "decode.h"
 #include "parse_advice.h"
 
 /* A lower bound on the memory of the body's tree, found some 30 times faster than by parsing. */
@@ -10,5 +11,12 @@ size_t api_least_tree_bytes(const char *body, size_t body_bytes);
 /* FP_INVALID for broken JSON, whose place is then in *position. */
 fp_status api_parse(json_t **tree, api_text_position *position, const char *body, size_t body_bytes,
                     fp_context *context);
+
+/*
+ * The same for a request's body, which must be the first tree on its heap and be decoded by
+ * `schema` alone. Its lists of numbers skip the tree: see number_lists.h.
+ */
+fp_status api_parse_body(json_t **tree, api_text_position *position, const char *body,
+                         size_t body_bytes, const api_schema *schema, fp_context *context);
 
 #endif

@@ -28,6 +28,13 @@ static void assert_shortest(double value)
     char shorter[40];
     snprintf(shorter, sizeof shorter, "%.*e", digits > 1 ? digits - 2 : 0, value);
     assert_true(digits <= 1 || strtod(shorter, NULL) != value);
+    /* Of the decimals with that many digits, it is the nearest. */
+    char nearest[40], chosen[40];
+    snprintf(nearest, sizeof nearest, "%.*e", digits > 0 ? digits - 1 : 0, value);
+    snprintf(chosen, sizeof chosen, "%.*Le", digits > 0 ? digits - 1 : 0,
+             strtold(fp_show_real(value).text, NULL));
+    if (strtod(nearest, NULL) == value)
+        assert_string_equal(chosen, nearest);
 }
 
 TEST(any_real_reads_back_and_no_shorter_one_does)
@@ -36,6 +43,8 @@ TEST(any_real_reads_back_and_no_shorter_one_does)
     for (int i = 0; i < 100000; i++) {
         assert_shortest(ldexp(fp_random_unit(&random), (int)between(&random, -40, 60)));
         assert_shortest((double)between(&random, 1, 99999999) / pow(10, i % 18));
+        if (i % 10 == 0)
+            assert_shortest(ldexp(fp_random_unit(&random), (int)between(&random, -1074, -30)));
     }
     for (int exponent = -1074; exponent < 1024; exponent++)
         assert_shortest(ldexp(1, exponent));

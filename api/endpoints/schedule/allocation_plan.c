@@ -172,5 +172,7 @@ static fp_status plan_allocation(api_call *call, void *decoded)
     return FP_OK;
 }
 
-const api_endpoint api_allocation_plan = {
-    .answer = plan_allocation, .body = &request_schema, .query = &api_csv_query};
+const api_endpoint api_allocation_plan = {.answer = plan_allocation,
+                                          .body = &request_schema,
+                                          .query = &api_csv_query,
+                                          .to_shorten = "send fewer groups at a time"};

@@ -81,5 +81,7 @@ static fp_status answer(api_call *call, void *decoded)
     return FP_OK;
 }
 
-const api_endpoint api_client_schedule = {
-    .answer = answer, .body = &request_schema, .query = &api_csv_query};
+const api_endpoint api_client_schedule = {.answer = answer,
+                                          .body = &request_schema,
+                                          .query = &api_csv_query,
+                                          .to_shorten = "lower \"effort\""};

@@ -63,7 +63,7 @@ typedef struct fp_allocation_plan {
     int64_t *core_iterations; /* each core's total over all groups */
 } fp_allocation_plan;
 
-/* Warns `shares_ignored` and `shares_all_zero`. */
+/* Warns `shares_ignored`, `shares_all_zero` and `shares_clipped`. */
 fp_status fp_plan_allocation(fp_allocation_plan *plan, const fp_allocation_spec *spec,
                              fp_context *context);
 

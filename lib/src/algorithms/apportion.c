@@ -1,15 +1,19 @@
 #include "apportion.h"
 
 #include "base/numbers.h"
+#include "base/stop.h"
 #include "sort.h"
 
 #include <fedplan/decimal.h>
 
 #include <assert.h>
 
-/* A count times a weight of this many digits fits in an fp_wide. */
+/* From here on, fp_decimal_of goes through printf. */
+#define SLOW_DECIMALS_FROM 1e15
+
 enum {
-    WEIGHT_DIGITS = 22
+    WEIGHT_DIGITS = 22, /* a count times a weight of so many digits fits in an fp_wide */
+    STEPS_PER_SLOW_DECIMAL = 1000,
 };
 
 static fp_wide scale_weight(double weight, int unit_exponent)
@@ -22,7 +26,8 @@ static fp_wide scale_weight(double weight, int unit_exponent)
                       : decimal.digits / fp_power_of_ten(-shift);
 }
 
-static void scale_weights(fp_wide *scaled, const double *weights, size_t count)
+static fp_status scale_weights(fp_wide *scaled, const double *weights, size_t count,
+                               fp_context *context)
 {
     double largest = 0;
     for (size_t i = 0; i < count; i++)
@@ -31,8 +36,12 @@ static void scale_weights(fp_wide *scaled, const double *weights, size_t count)
     int unit_exponent = decimal.exponent - WEIGHT_DIGITS;
     for (uint64_t digits = decimal.digits; digits; digits /= 10)
         unit_exponent++;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        FP_TRY(weights[i] < SLOW_DECIMALS_FROM ? fp_check_stop(context)
+                                               : fp_spend(context, STEPS_PER_SLOW_DECIMAL));
         scaled[i] = largest > 0 ? scale_weight(weights[i], unit_exponent) : 1;
+    }
+    return FP_OK;
 }
 
 /* Two stable passes, as a remainder is wider than a key. */
@@ -55,7 +64,7 @@ fp_status fp_apportion(int64_t *parts, int64_t total, const double *weights, siz
     fp_keyed *order;
     FP_TRY(FP_ALLOC(context, scaled, count));
     FP_TRY(FP_ALLOC(context, order, count));
-    scale_weights(scaled, weights, count);
+    FP_TRY(scale_weights(scaled, weights, count, context));
     fp_wide sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += scaled[i];
@@ -63,6 +72,7 @@ fp_status fp_apportion(int64_t *parts, int64_t total, const double *weights, siz
 
     int64_t rest = total;
     for (size_t i = 0; i < count; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         const fp_wide product = scaled[i] * total;
         parts[i] = (int64_t)(product / sum);
         scaled[i] = product - parts[i] * sum;

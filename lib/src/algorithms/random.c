@@ -1,6 +1,8 @@
 #include <fedplan/random.h>
 
 #include "base/numbers.h"
+#include "base/stop.h"
+#include "shuffle.h"
 
 uint64_t fp_splitmix64(uint64_t *state)
 {
@@ -43,15 +45,39 @@ void fp_random_shuffle(uint32_t *items, size_t count, size_t picks, fp_random *r
     *random = local;
 }
 
+fp_status fp_number_items(uint32_t *items, size_t count, const fp_context *context)
+{
+    for (size_t first = 0; first < count; first += FP_PASSES_PER_STOP_CHECK) {
+        FP_TRY(fp_check_stop(context));
+        const size_t end = FP_MIN(first + FP_PASSES_PER_STOP_CHECK, count);
+        for (size_t i = first; i < end; i++)
+            items[i] = (uint32_t)i;
+    }
+    return FP_OK;
+}
+
+fp_status fp_shuffle(uint32_t *items, size_t count, size_t picks, fp_random *random,
+                     const fp_context *context)
+{
+    for (size_t first = 0; first < picks; first += FP_PASSES_PER_STOP_CHECK) {
+        FP_TRY(fp_check_stop(context));
+        fp_random_shuffle(items + first, count - first,
+                          FP_MIN(picks - first, FP_PASSES_PER_STOP_CHECK), random);
+    }
+    return FP_OK;
+}
+
 static fp_status sample_dense(int64_t *sample, size_t picks, size_t population, fp_random *random,
                               fp_context *context)
 {
     uint32_t *items;
     FP_TRY(FP_ALLOC(context, items, population));
-    fp_count_up(items, population);
-    fp_random_shuffle(items, population, picks, random);
-    for (size_t i = 0; i < picks; i++)
+    FP_TRY(fp_number_items(items, population, context));
+    FP_TRY(fp_shuffle(items, population, picks, random, context));
+    for (size_t i = 0; i < picks; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         sample[i] = items[i];
+    }
     return FP_OK;
 }
 
@@ -77,9 +103,12 @@ static fp_status sample_sparse(int64_t *sample, size_t picks, int64_t population
     const size_t slots = picks + picks / 3 + 1;
     moved_item *table;
     FP_TRY(FP_ALLOC(context, table, slots));
-    for (int64_t i = 0; i < (int64_t)picks; i++)
-        sample[i] = i;
     for (int64_t i = 0; i < (int64_t)picks; i++) {
+        FP_TRY(fp_check_stop_at(context, (size_t)i));
+        sample[i] = i;
+    }
+    for (int64_t i = 0; i < (int64_t)picks; i++) {
+        FP_TRY(fp_check_stop(context));
         const int64_t partner = i + (int64_t)fp_random_below(random, (uint64_t)(population - i));
         if (partner < (int64_t)picks) {
             FP_SWAP(sample[i], sample[partner]);

@@ -1,6 +1,7 @@
 #include "sort.h"
 
 #include "base/numbers.h"
+#include "base/stop.h"
 
 enum {
     DIGIT_BITS = 8,
@@ -19,7 +20,8 @@ static void insertion_sort(fp_keyed *items, size_t count)
     }
 }
 
-static void sort_by_digit(fp_keyed *sorted, const fp_keyed *items, size_t count, int shift)
+static fp_status sort_by_digit(fp_keyed *sorted, const fp_keyed *items, size_t count, int shift,
+                               const fp_context *context)
 {
     size_t starts[DIGIT_VALUES] = {0};
     for (size_t i = 0; i < count; i++)
@@ -29,8 +31,11 @@ static void sort_by_digit(fp_keyed *sorted, const fp_keyed *items, size_t count,
         starts[digit] = start;
         start += size;
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         sorted[starts[(items[i].key >> shift) % DIGIT_VALUES]++] = items[i];
+    }
+    return FP_OK;
 }
 
 fp_status fp_sort(fp_keyed *items, size_t count, fp_context *context)
@@ -48,12 +53,49 @@ fp_status fp_sort(fp_keyed *items, size_t count, fp_context *context)
         unsorted_bits |= items[i].key ^ items[0].key;
     while (unsorted_bits) {
         const int shift = __builtin_ctzll(unsorted_bits);
-        sort_by_digit(to, from, count, shift);
+        FP_TRY(sort_by_digit(to, from, count, shift, context));
         FP_SWAP(from, to);
         unsorted_bits &= ~((uint64_t)(DIGIT_VALUES - 1) << shift);
     }
     if (from != items)
         memcpy(items, from, count * sizeof *items);
+    fp_arena_rewind(&context->arena, &before);
+    return FP_OK;
+}
+
+typedef struct merge_sort {
+    fp_comparison *compare;
+    const void *items;
+    uint32_t *spare; /* room for half of the list */
+    const fp_context *context;
+} merge_sort;
+
+static fp_status sort_halves(uint32_t *order, size_t count, const merge_sort *sort)
+{
+    if (count < 2)
+        return FP_OK;
+    const size_t half = count / 2;
+    FP_TRY(sort_halves(order, half, sort));
+    FP_TRY(sort_halves(order + half, count - half, sort));
+    if (sort->compare(sort->items, order[half - 1], order[half]) <= 0)
+        return fp_check_stop(sort->context);
+    memcpy(sort->spare, order, half * sizeof *order);
+    for (size_t left = 0, right = half, out = 0; left < half; out++) {
+        FP_TRY(fp_check_stop(sort->context));
+        const bool takes_right =
+            right < count && sort->compare(sort->items, sort->spare[left], order[right]) > 0;
+        order[out] = takes_right ? order[right++] : sort->spare[left++];
+    }
+    return FP_OK;
+}
+
+fp_status fp_sort_by(uint32_t *order, size_t count, fp_comparison *compare, const void *items,
+                     fp_context *context)
+{
+    const fp_arena before = context->arena;
+    merge_sort sort = {compare, items, NULL, context};
+    FP_TRY(FP_ALLOC(context, sort.spare, count / 2));
+    FP_TRY(sort_halves(order, count, &sort));
     fp_arena_rewind(&context->arena, &before);
     return FP_OK;
 }

@@ -1,4 +1,4 @@
-/* A stable sort in linear time, so that ties never depend on the C library's qsort. */
+/* Stable sorts that can be stopped, so that ties never depend on the C library's qsort. */
 #ifndef FEDPLAN_SORT_H
 #define FEDPLAN_SORT_H
 
@@ -28,7 +28,14 @@ static inline double fp_real_of(uint64_t key)
     return value;
 }
 
-/* By rising key. Equal keys keep their order. */
+/* By rising key, in linear time. Equal keys keep their order. */
 fp_status fp_sort(fp_keyed *items, size_t count, fp_context *context);
+
+/* Below 0 if entry `a` of `items` goes before entry `b`, as with qsort. */
+typedef int fp_comparison(const void *items, size_t a, size_t b);
+
+/* For what has no key, such as text: sorts a list of places in `items`. It is stable too. */
+fp_status fp_sort_by(uint32_t *order, size_t count, fp_comparison *compare, const void *items,
+                     fp_context *context);
 
 #endif

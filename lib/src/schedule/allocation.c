@@ -3,14 +3,12 @@
 
 #include "algorithms/apportion.h"
 #include "algorithms/heap.h"
+#include "allocation_shares.h"
 #include "base/check.h"
 #include "base/numbers.h"
 
-#include <fedplan/decimal.h>
-
 enum {
     STEPS_PER_SHARE = 100, /* finding its decimal, once to count ranges and once to write them */
-    WIDE_DIGITS = 38,
 };
 
 /* Cuts ranges off the front of one group's iterations. With no `ranges` it only counts them. */
@@ -20,18 +18,13 @@ typedef struct range_writer {
     size_t range_count;
 } range_writer;
 
-static int64_t size_of(fp_iterations iterations)
-{
-    return iterations.end - iterations.begin;
-}
-
 /* Gives `piece` iterations to each of `cores` cores from `first_core`, while any are left. */
 static void give_pieces(range_writer *group, int64_t first_core, int64_t cores, int64_t piece)
 {
     if (piece == 0)
         return;
     const fp_iterations left = group->left;
-    const int64_t served = FP_MIN(cores, fp_divide_up(size_of(left), piece));
+    const int64_t served = FP_MIN(cores, fp_divide_up(fp_iteration_count(left), piece));
     for (int64_t i = 0; group->ranges && i < served; i++) {
         const int64_t begin = left.begin + i * piece;
         group->ranges[group->range_count + (size_t)i] =
@@ -41,33 +34,14 @@ static void give_pieces(range_writer *group, int64_t first_core, int64_t cores, 
     group->left.begin = FP_MIN(left.begin + served * piece, left.end);
 }
 
-static int64_t divide_half_to_even(fp_wide dividend, fp_wide divisor)
-{
-    const int64_t quotient = (int64_t)(dividend / divisor);
-    const fp_wide twice_remainder = dividend % divisor * 2;
-    return quotient + (twice_remainder > divisor || (twice_remainder == divisor && quotient % 2));
-}
-
-static int64_t share_of(int64_t total, double share)
-{
-    const fp_decimal decimal = fp_decimal_of(share);
-    if (-decimal.exponent >= WIDE_DIGITS)
-        return 0;
-    return divide_half_to_even((fp_wide)decimal.digits * total, fp_power_of_ten(-decimal.exponent));
-}
-
 static fp_status give_by_falling_share(range_writer *out, const fp_allocation_group *group,
                                        fp_context *context)
 {
     fp_keyed *order;
-    FP_TRY(FP_ALLOC(context, order, group->share_count));
-    for (size_t core = 0; core < group->share_count; core++)
-        order[core] = (fp_keyed){~fp_key_of(group->shares[core]), core};
-    FP_TRY(fp_sort(order, group->share_count, context));
+    FP_TRY(fp_order_by_share(&order, group, context));
     for (size_t i = 0; i < group->share_count; i++) {
         const size_t core = order[i].index;
-        give_pieces(out, (int64_t)core, 1,
-                    share_of(size_of(group->iterations), group->shares[core]));
+        give_pieces(out, (int64_t)core, 1, fp_share_iterations(group, core));
     }
     return FP_OK;
 }
@@ -77,43 +51,29 @@ static fp_status give_in_proportion(range_writer *out, const fp_allocation_group
 {
     int64_t *parts;
     FP_TRY(FP_ALLOC(context, parts, group->share_count));
-    FP_TRY(fp_apportion(parts, size_of(group->iterations), group->shares, group->share_count,
-                        context));
+    FP_TRY(fp_apportion(parts, fp_iteration_count(group->iterations), group->shares,
+                        group->share_count, context));
     for (size_t core = 0; core < group->share_count; core++)
         give_pieces(out, (int64_t)core, 1, parts[core]);
     return FP_OK;
 }
 
-static int64_t core_of_largest_share(const fp_allocation_group *group)
-{
-    size_t best = 0;
-    for (size_t core = 1; core < group->share_count; core++) {
-        if (group->shares[core] > group->shares[best])
-            best = core;
-    }
-    return (int64_t)best;
-}
-
-static bool has_a_share(const fp_allocation_group *group)
-{
-    return group->share_count > 0 && group->shares[core_of_largest_share(group)] > 0;
-}
-
 static fp_status allocate_group(range_writer *out, const fp_allocation_group *group,
                                 const fp_allocation_spec *spec, fp_context *context)
 {
-    const int64_t total = size_of(group->iterations), cores = spec->cores;
+    const int64_t total = fp_iteration_count(group->iterations), cores = spec->cores;
+    FP_TRY(fp_check_stop(context));
     const fp_arena before = context->arena;
     out->left = group->iterations;
     if (group->stateful) {
-        give_pieces(out, core_of_largest_share(group), 1, total);
+        give_pieces(out, fp_core_of_largest_share(group), 1, total);
     } else if (spec->strategy == FP_ALLOCATE_DESCENDING_SHARE) {
         if (group->shares)
             FP_TRY(give_by_falling_share(out, group, context));
         else
-            give_pieces(out, 0, cores, divide_half_to_even(total, cores));
-        give_pieces(out, 0, cores, fp_divide_up(size_of(out->left), cores));
-    } else if (spec->strategy == FP_ALLOCATE_PROPORTIONAL && has_a_share(group)) {
+            give_pieces(out, 0, cores, fp_divide_half_to_even(total, cores));
+        give_pieces(out, 0, cores, fp_divide_up(fp_iteration_count(out->left), cores));
+    } else if (spec->strategy == FP_ALLOCATE_PROPORTIONAL && fp_has_a_share(group)) {
         FP_TRY(give_in_proportion(out, group, context));
     } else {
         const int64_t larger = total % cores;
@@ -149,25 +109,6 @@ static fp_status check_spec(const fp_allocation_spec *spec, fp_context *context)
     for (size_t i = 0; i < spec->group_count; i++)
         FP_TRY_IN(context, fp_at("groups/%zu", i),
                   check_group(&spec->groups[i], spec->cores, context));
-    return FP_OK;
-}
-
-/* Warns of the first such group only, as there may be millions. */
-static fp_status warn_of_unused_shares(const fp_allocation_spec *spec, fp_context *context)
-{
-    for (size_t i = 0; i < spec->group_count; i++) {
-        const fp_allocation_group *group = &spec->groups[i];
-        if (!group->shares)
-            continue;
-        if (spec->strategy == FP_ALLOCATE_EVEN)
-            return fp_warn(context, FP_CODE(shares_ignored),
-                           "Group %zu has shares, which the strategy \"even\" does not use. "
-                           "\"proportional\" does.",
-                           i);
-        if (spec->strategy == FP_ALLOCATE_PROPORTIONAL && !group->stateful && !has_a_share(group))
-            return fp_warn(context, FP_CODE(shares_all_zero),
-                           "Group %zu has no share above 0, so it is split evenly.", i);
-    }
     return FP_OK;
 }
 
@@ -237,5 +178,5 @@ fp_status fp_plan_allocation(fp_allocation_plan *plan, const fp_allocation_spec 
                   add_to_loads(plan->core_iterations, plan->groups[i], context));
         ranges += out.range_count;
     }
-    return warn_of_unused_shares(spec, context);
+    return fp_warn_of_shares(spec, context);
 }

@@ -37,6 +37,8 @@ static bool fill(packing_search *packing, filling now, size_t from)
 {
     const fp_makespan *search = packing->search;
     packing->steps_left -= 8;
+    if (fp_check_stop(search->context) != FP_OK)
+        packing->steps_left = -1;
     const size_t first_fit = fp_makespan_first_within(search, now.room);
     int64_t passed_over = 0;
     bool any_fits = false;

@@ -8,7 +8,9 @@
 #include "base/numbers.h"
 
 enum {
-    STEPS_PER_WORKER = 24 /* to sort them */
+    STEPS_PER_WORKER = 24, /* to sort them */
+    /* A pass may run this far past the budget, which is enough for any usual one to end. */
+    SPARE_STEPS_PER_CLIENT = 16,
 };
 
 typedef struct exchange_pass {
@@ -67,8 +69,11 @@ static bool even_out(exchange_pass *pass, size_t late, size_t early)
     return true;
 }
 
-/* The latest worker may try all others. If none helps it, the descent is over. */
-static fp_status exchange_once(bool *changed, exchange_pass *pass)
+/*
+ * The latest worker may try all others. If none helps it, the descent is over. Each try reads all
+ * of its clients, so on a crowded worker the pass must heed the budget too.
+ */
+static fp_status exchange_once(bool *changed, exchange_pass *pass, int64_t until)
 {
     fp_makespan *search = pass->search;
     FP_TRY(fp_makespan_spend(search, search->workers * STEPS_PER_WORKER + search->clients * 4));
@@ -78,7 +83,10 @@ static fp_status exchange_once(bool *changed, exchange_pass *pass)
     list_members(pass);
 
     *changed = false;
-    for (size_t early = 0, late = search->workers - 1; early < late; early++) {
+    const int64_t last_step =
+        FP_MAX(until, search->steps) + (int64_t)search->clients * SPARE_STEPS_PER_CLIENT;
+    for (size_t early = 0, late = search->workers - 1; early < late && search->steps < last_step;
+         early++) {
         const size_t worker = pass->by_finish[late].index;
         FP_TRY(fp_makespan_spend(search, pass->starts[worker + 1] - pass->starts[worker]));
         if (even_out(pass, worker, pass->by_finish[early].index)) {
@@ -98,7 +106,7 @@ fp_status fp_makespan_exchange(fp_makespan *search, int64_t until)
     FP_TRY(FP_ALLOC(search->context, pass.members, search->clients));
     FP_TRY(FP_ALLOC(search->context, pass.starts, search->workers + 1));
     for (bool changed = true; changed && fp_makespan_goes_on(search, until);)
-        FP_TRY(exchange_once(&changed, &pass));
+        FP_TRY(exchange_once(&changed, &pass, until));
     fp_arena_rewind(&search->context->arena, &before);
     return FP_OK;
 }

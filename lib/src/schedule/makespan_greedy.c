@@ -3,6 +3,7 @@
 
 #include "algorithms/tournament.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 
 enum {
     STEPS_PER_DEAL = 8
@@ -21,6 +22,7 @@ fp_status fp_deal_to_first_free(uint32_t *owners, const int64_t *sizes, size_t c
 
     size_t worker = 0;
     for (size_t client = 0; client < clients; client++) {
+        FP_TRY(fp_check_stop_at(context, client));
         owners[client] = (uint32_t)worker;
         loads[worker] += sizes[client];
         const fp_keyed free_at = {fp_key_of((double)loads[worker] / speeds[worker]), worker};
@@ -76,6 +78,7 @@ static fp_status deal_to_first_finisher(fp_makespan *search)
         tree[node] = node < leaves ? (match){0, INFINITY} : (match){node - leaves, 0};
 
     for (size_t client = 0; client < search->clients; client++) {
+        FP_TRY(fp_check_stop(search->context));
         const double size = (double)search->sizes[client];
         play_stale(tree, 1, size, search);
         const size_t worker = tree[1].winner;

@@ -6,7 +6,9 @@
  */
 #include "makespan.h"
 
+#include "algorithms/shuffle.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 
 #include <fedplan/random.h>
 
@@ -135,11 +137,13 @@ fp_status fp_walker_create(fp_walker **walker, fp_makespan *search)
     uint32_t *order;
     FP_TRY(FP_ALLOC(context, order, search->clients));
     fp_count_up(order, search->clients);
-    fp_random_shuffle(order, search->clients, search->clients, &state->random);
+    FP_TRY(fp_shuffle(order, search->clients, search->clients, &state->random, context));
     for (size_t i = 0; i < search->workers; i++)
         state->workers[i] = (worker){.last = NOBODY, .place = NOBODY};
-    for (size_t i = 0; i < search->clients; i++)
+    for (size_t i = 0; i < search->clients; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         give(state, &state->workers[search->owners[order[i]]], order[i]);
+    }
     return FP_OK;
 }
 
@@ -156,16 +160,19 @@ static void aim_under_best(fp_walker *state)
     state->time = time;
 }
 
-static void record(fp_walker *state)
+static fp_status record(fp_walker *state)
 {
     fp_makespan *search = state->search;
     for (uint32_t i = 0; i < search->workers; i++) {
         const uint32_t last = state->workers[i].last;
         for (uint32_t client = last; client != NOBODY;
-             client = state->next[client] == last ? NOBODY : state->next[client])
+             client = state->next[client] == last ? NOBODY : state->next[client]) {
+            FP_TRY(fp_check_stop(search->context));
             search->owners[client] = i;
+        }
     }
     fp_makespan_recount(search);
+    return FP_OK;
 }
 
 fp_status fp_makespan_walk(fp_walker *state, int64_t until)
@@ -177,7 +184,7 @@ fp_status fp_makespan_walk(fp_walker *state, int64_t until)
         for (int i = 0; i < MOVES_PER_BATCH && state->late_count > 0; i++)
             steps += move(state);
         if (state->late_count == 0) {
-            record(state);
+            FP_TRY(record(state));
             aim_under_best(state);
             steps += search->clients + 4 * search->workers;
         }

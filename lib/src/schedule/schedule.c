@@ -4,6 +4,7 @@
 #include "algorithms/sort.h"
 #include "base/check.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 #include "makespan.h"
 
 #define MOST_DECIMAL_UNITS 0x1p50
@@ -92,6 +93,7 @@ static fp_status size_clients(scaled_spec *scaled, fp_context *context)
     const double scale = decimal_scale(spec, total);
     scaled->exact = scale > 0;
     for (size_t i = 0; i < spec->client_count; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         const double cost = spec->costs[i] + spec->overhead;
         scaled->sizes[i] =
             (int64_t)(scaled->exact ? cost * scale + 0.5 : ceil(cost / total * BINARY_UNITS));
@@ -181,6 +183,7 @@ static fp_status search_schedule(fp_schedule *schedule, const scaled_spec *scale
     if (search.clients > 0)
         FP_TRY(fp_makespan_solve(&search, scaled->spec->effort));
     for (size_t rank = 0; rank < scaled->spec->client_count; rank++) {
+        FP_TRY(fp_check_stop_at(context, rank));
         const size_t owner = rank < search.clients ? search.owners[rank] : rank % scaled->workers;
         schedule->assignment[clients[rank].index] = (uint32_t)workers[owner].index;
     }

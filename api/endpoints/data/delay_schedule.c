@@ -14,12 +14,13 @@ const api_choice api_delay_types[] = {
     {"exponential", FP_DELAY_EXPONENTIAL},
     {"pareto", FP_DELAY_PARETO},
     {"trace", FP_DELAY_TRACE},
+    {"list", FP_DELAY_LIST},
     {0},
 };
 
 static const api_field group_fields[] = {
     API_REAL("fraction", fp_delay_group, fraction, .required = true),
-    API_REAL("delay_ms", fp_delay_group, delay_ms, .required = true, .alias = "delay"),
+    API_MS("delay_ms", fp_delay_group, delay_ms, .required = true, .alias = "delay"),
 };
 API_SCHEMA(api_delay_group_schema, "DelayGroup", fp_delay_group, group_fields);
 
@@ -69,11 +70,24 @@ static void write_csv(api_buffer *out, const fp_delay_plan *plan, int64_t client
     }
 }
 
+/* A delay with ten or more zeros after its point takes several times as long to print. */
+static fp_status spend_on_printing(const fp_delay_plan *plan, int64_t clients, fp_context *context)
+{
+    enum {
+        STEPS_PER_TINY_DELAY = 100
+    };
+    int64_t tiny_delays = 0;
+    for (int64_t client = 0; client < clients; client++)
+        tiny_delays += plan->delays_ms[client] > 0 && plan->delays_ms[client] < 1e-10;
+    return fp_spend(context, tiny_delays * STEPS_PER_TINY_DELAY);
+}
+
 static fp_status answer(api_call *call, void *request)
 {
     const fp_delay_spec *spec = request;
     fp_delay_plan plan;
     FP_TRY(fp_plan_delays(&plan, spec, call->context));
+    FP_TRY(spend_on_printing(&plan, spec->clients, call->context));
     if (call->query.format == API_FORMAT_CSV)
         write_csv(call->out, &plan, spec->clients);
     else
@@ -81,5 +95,7 @@ static fp_status answer(api_call *call, void *request)
     return FP_OK;
 }
 
-const api_endpoint api_delay_schedule = {
-    .answer = answer, .body = &request_schema, .query = &api_csv_query};
+const api_endpoint api_delay_schedule = {.answer = answer,
+                                         .body = &request_schema,
+                                         .query = &api_csv_query,
+                                         .to_shorten = "lower \"clients\""};

@@ -168,5 +168,7 @@ static fp_status answer(api_call *call, void *request)
     return FP_OK;
 }
 
-const api_endpoint api_partition_balance = {
-    .answer = answer, .body = &balance_schema, .query = &api_csv_query};
+const api_endpoint api_partition_balance = {.answer = answer,
+                                            .body = &balance_schema,
+                                            .query = &api_csv_query,
+                                            .to_shorten = "leave out \"indices\""};

@@ -33,6 +33,22 @@ static fp_status decode_label(void *member, json_t *value, const api_field *fiel
     return label->text ? FP_OK : api_wrong_type(context, value, "one label: a number or text");
 }
 
+/* `member` is the whole spec, since a list of small numbers goes to another of its members. */
+static fp_status decode_labels(void *member, json_t *value, const api_field *field,
+                               fp_context *context)
+{
+    static const api_field list =
+        API_LIST("", fp_split_spec, labels, label_count, fp_class_label, decode_label);
+    (void)field;
+    fp_split_spec *spec = member;
+    const api_numbers *numbers = api_numbers_of(value);
+    if (!numbers)
+        return api_decode_list(&spec->labels, value, &list, context);
+    spec->label_numbers = numbers->items;
+    spec->label_count = numbers->count;
+    return FP_OK;
+}
+
 static fp_status decode_class_counts(void *member, json_t *value, const api_field *field,
                                      fp_context *context)
 {
@@ -48,6 +64,7 @@ static fp_status decode_class_counts(void *member, json_t *value, const api_fiel
     FP_TRY(FP_ALLOC(context, labels, json_object_size(value)));
     *counts = (fp_class_counts){rows, labels, json_object_size(value)};
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at), labels++) {
+        FP_TRY(fp_check_stop(context));
         labels->text = json_object_iter_key(at);
         FP_TRY_IN(context, fp_at_key(labels->text),
                   api_decode_count(rows++, json_object_iter_value(at), field, context));
@@ -60,9 +77,10 @@ static const api_field request_fields[] = {
     API_CHOICE("scheme", api_split_request, spec.scheme, schemes, .selects = true),
     API_COUNT("rows", api_split_request, spec.rows,
               .given = API_GIVEN(api_split_request, spec.has_rows)),
-    API_FIELD("class_counts", api_split_request, spec.class_counts, decode_class_counts),
-    API_LIST("labels", api_split_request, spec.labels, spec.label_count, fp_class_label,
-             decode_label),
+    API_FIELD("class_counts", api_split_request, spec.class_counts, decode_class_counts,
+              .numbers = API_NUMBERS_INT64),
+    API_TYPED("labels", api_split_request, spec, fp_split_spec, decode_labels,
+              .numbers = API_NUMBERS_INT32),
     API_COUNT("min_rows", api_split_request, spec.min_rows),
     API_COUNT("seed", api_split_request, spec.seed,
               .given = API_GIVEN(api_split_request, has_seed)),
@@ -76,6 +94,10 @@ static const api_field request_fields[] = {
               .only_for = API_BIT(FP_SPLIT_SHARDS)),
     API_COUNT("classes", api_split_request, spec.classes, .required = true,
               .only_for = API_BIT(FP_SPLIT_CLASSES_PER_CLIENT)),
+    API_REAL("size_sigma", api_split_request, spec.size_sigma,
+             .only_for = API_BIT(FP_SPLIT_CLASSES_PER_CLIENT)),
+    API_COUNTS("sizes", api_split_request, spec.sizes, spec.size_count,
+               .only_for = API_BIT(FP_SPLIT_SIZES)),
     API_REALS("weights", api_split_request, spec.weights, spec.weight_count,
               .only_for = API_BIT(FP_SPLIT_SIZES)),
     API_REAL("sigma", api_split_request, spec.sigma,
@@ -119,6 +141,8 @@ static void write_json(api_buffer *out, const fp_split_plan *plan, const fp_spli
     api_close_list(out);
     write_tables(out, plan);
     api_write_count(out, "rows_moved", plan->rows_moved);
+    if (spec->scheme == FP_SPLIT_SIZES && spec->sizes)
+        api_write_count(out, "rows_unused", plan->rows_unused);
     api_open_object(out, "skew");
     api_write_real(out, "hellinger", plan->hellinger);
     api_write_real(out, "gini", plan->gini);
@@ -174,5 +198,8 @@ static fp_status answer(api_call *call, void *decoded)
     return FP_OK;
 }
 
-const api_endpoint api_partition_split = {
-    .answer = answer, .body = &api_split_schema, .query = &api_csv_query};
+const api_endpoint api_partition_split = {.answer = answer,
+                                          .body = &api_split_schema,
+                                          .query = &api_csv_query,
+                                          .to_shorten =
+                                              "lower \"clients\", or leave out \"indices\""};

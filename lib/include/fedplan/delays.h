@@ -19,6 +19,7 @@ typedef enum fp_delay_type {
     FP_DELAY_EXPONENTIAL, /* mean_ms */
     FP_DELAY_PARETO,      /* min_ms, alpha */
     FP_DELAY_TRACE,       /* samples_ms, drawn with replacement */
+    FP_DELAY_LIST,        /* samples_ms, with one entry for each client */
 } fp_delay_type;
 
 typedef struct fp_delay_group {
@@ -58,8 +59,9 @@ typedef struct fp_delay_summary {
 } fp_delay_summary;
 
 typedef struct fp_delay_plan {
-    double *delays_ms;        /* one for each client */
-    fp_planned_group *groups; /* one under FP_DELAY_NONE, and none when delays are drawn */
+    double *delays_ms; /* one for each client */
+    fp_planned_group
+        *groups; /* one under FP_DELAY_NONE, and none when delays are drawn or listed */
     size_t group_count;
     fp_delay_summary summary;
 } fp_delay_plan;

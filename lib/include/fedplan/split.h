@@ -8,6 +8,8 @@
 extern "C" {
 #endif
 
+#define FP_MAX_LABEL_BYTES 4096
+
 typedef enum fp_split_scheme {
     FP_SPLIT_IID,
     FP_SPLIT_CONTIGUOUS,
@@ -56,6 +58,13 @@ typedef struct fp_split_spec {
     /* What to put in the plan. Neither changes what is drawn. */
     bool label_counts;
     bool indices;
+
+    /* In place of `labels`, when all are small whole numbers. It is far quicker, and smaller. */
+    const int32_t *label_numbers;
+
+    const int64_t *sizes; /* sizes: the exact rows of each client, in place of weights or sigma */
+    size_t size_count;
+    double size_sigma; /* classes-per-client: above 0, a class's holders get log-normal shares */
 } fp_split_spec;
 
 typedef struct fp_split_plan {
@@ -69,9 +78,14 @@ typedef struct fp_split_plan {
 
     int64_t *label_counts; /* on request: [client * class_count + class] */
     uint32_t *indices;     /* on request: rows[0] row numbers, then rows[1], and so on */
+
+    int64_t rows_unused; /* those that the spec's `sizes` leave over */
 } fp_split_plan;
 
-/* Every row goes to exactly one client. A minimum that cannot be met is FP_INFEASIBLE. */
+/*
+ * Every row goes to exactly one client, unless `sizes` leave some over. A minimum that cannot be
+ * met is FP_INFEASIBLE.
+ */
 fp_status fp_plan_split(fp_split_plan *plan, const fp_split_spec *spec, fp_context *context);
 
 #ifdef __cplusplus

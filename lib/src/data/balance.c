@@ -2,10 +2,10 @@
 #include <fedplan/balance.h>
 
 #include "algorithms/sort.h"
+#include "balance_indices.h"
 #include "base/check.h"
 #include "base/numbers.h"
-
-#include <fedplan/random.h>
+#include "base/stop.h"
 
 enum {
     ROW,
@@ -81,6 +81,7 @@ static fp_status count_rows(fp_balance_plan *plan, const fp_balance_spec *spec, 
     int64_t *rows;
     FP_TRY(FP_ALLOC(context, rows, plan->workers));
     for (size_t i = 0; i < plan->workers; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         const fp_matrix_range *range = &spec->ranges[i];
         FP_TRY_IN(context, fp_at("ranges/%zu", i), check_range(range, spec->ranges, context));
         rows[i] = range->end[ROW] - range->begin[ROW];
@@ -140,6 +141,7 @@ static fp_status resize(fp_balance_plan *plan, fp_balance_scheme scheme, fp_cont
     FP_TRY(FP_ALLOC(context, plan->weights, plan->workers));
     const double avg_rows = (double)plan->before.avg_rows;
     for (size_t i = 0; i < plan->workers; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         const int64_t rows = plan->rows_before[i];
         const int64_t target = target_rows(scheme, plan->before, rows);
         plan->rows_after[i] = target;
@@ -177,6 +179,7 @@ static fp_status plan_batches(fp_balance_plan *plan, const fp_balance_spec *spec
     int64_t small_workers = 0;
     size_t smallest = 0;
     for (size_t i = 0; i < plan->workers; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         const int64_t rows = plan->rows_after[i];
         const int64_t count =
             fp_divide_up(epoch_rows(spec->runtime_balancing, plan->after, rows), spec->batch_size);
@@ -196,68 +199,6 @@ static fp_status plan_batches(fp_balance_plan *plan, const fp_balance_spec *spec
                    plan->rows_after[smallest]);
 }
 
-static fp_status draw_subsample(uint32_t *indices, size_t picks, int64_t rows, fp_random *random,
-                                fp_context *context)
-{
-    const fp_arena before = context->arena;
-    int64_t *sample;
-    FP_TRY(FP_ALLOC(context, sample, picks));
-    FP_TRY(fp_random_sample(sample, picks, rows, random, context));
-    for (size_t i = 0; i < picks; i++)
-        indices[i] = (uint32_t)sample[i];
-    fp_arena_rewind(&context->arena, &before);
-    return FP_OK;
-}
-
-static fp_status draw_worker(uint32_t *indices, size_t target, size_t rows, bool shuffle,
-                             fp_random *random, fp_context *context)
-{
-    if (target < rows)
-        return draw_subsample(indices, target, (int64_t)rows, random, context);
-    fp_count_up(indices, rows);
-    if (shuffle)
-        fp_random_shuffle(indices, rows, rows, random);
-    for (size_t i = rows; i < target; i++)
-        indices[i] = (uint32_t)fp_random_below(random, rows);
-    return FP_OK;
-}
-
-/* Within the limit on indices, only subsampling to the minimum can meet so many rows. */
-static fp_status draw_wide_worker(int64_t *indices, size_t target, size_t rows, fp_random *random,
-                                  fp_context *context)
-{
-    if (target < rows)
-        return fp_random_sample(indices, target, (int64_t)rows, random, context);
-    for (size_t i = 0; i < rows; i++)
-        indices[i] = (int64_t)i;
-    return FP_OK;
-}
-
-static fp_status draw_indices(fp_balance_plan *plan, const fp_balance_spec *spec,
-                              fp_context *context)
-{
-    int64_t total = 0;
-    for (size_t i = 0; i < plan->workers && total <= FP_MAX_CELLS; i++)
-        total += plan->rows_after[i];
-    if (total > FP_MAX_CELLS)
-        return fp_fail(context, FP_OVER_LIMIT, fp_at("indices"),
-                       "would list more than %d rows, which is the limit: leave it out to get "
-                       "the counts alone",
-                       FP_MAX_CELLS);
-    const bool wide = plan->before.max_rows > UINT32_MAX;
-    FP_TRY(wide ? FP_ALLOC(context, plan->wide_indices, total)
-                : FP_ALLOC(context, plan->indices, total));
-    const bool shuffle = spec->scheme == FP_BALANCE_SHUFFLE;
-    for (size_t i = 0, at = 0; i < plan->workers; i++) {
-        const size_t rows = (size_t)plan->rows_before[i], target = (size_t)plan->rows_after[i];
-        fp_random random = fp_random_stream(spec->seed, FP_STREAM_BALANCE, i);
-        FP_TRY(wide ? draw_wide_worker(plan->wide_indices + at, target, rows, &random, context)
-                    : draw_worker(plan->indices + at, target, rows, shuffle, &random, context));
-        at += target;
-    }
-    return FP_OK;
-}
-
 fp_status fp_plan_balance(fp_balance_plan *plan, const fp_balance_spec *spec, fp_context *context)
 {
     *plan = (fp_balance_plan){0};
@@ -271,5 +212,5 @@ fp_status fp_plan_balance(fp_balance_plan *plan, const fp_balance_spec *spec, fp
     else if (spec->runtime_balancing != FP_RUNTIME_NONE)
         FP_TRY(fp_warn(context, FP_CODE(ignored_field),
                        "\"runtime_balancing\" has no effect without \"batch_size\"."));
-    return spec->indices ? draw_indices(plan, spec, context) : FP_OK;
+    return spec->indices ? fp_draw_balance_indices(plan, spec, context) : FP_OK;
 }

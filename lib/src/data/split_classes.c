@@ -2,19 +2,17 @@
  * The scheme classes-per-client, in which each client has a fixed number of slots, each for another
  * class. First the slots are shared among the classes, so that a larger class gets more holders.
  * Then the classes are dealt to the clients at random, and each class's rows are divided among its
- * holders. If a client is then under the minimum, rows move between the holders of a class. If that
- * is not enough, the classes are dealt again by size, and a random search changes one slot at a
- * time, keeping each change that leaves no more rows missing.
+ * holders, evenly or by each client's log-normal weight. If a client is then under the minimum,
+ * rows move between the holders of a class. If that is not enough, the classes are dealt again by
+ * size, and a random search changes one slot at a time.
  */
 #include "algorithms/heap.h"
+#include "base/stop.h"
 #include "split_holdings.h"
 
 enum {
     SEARCH_STEPS = 20000000,
     STEPS_PER_SLOT = 100,
-    /* The bits of a draw that choose the search's next change. */
-    COIN_EXCHANGE = 1,
-    COIN_SHORT_CLIENT = 2,
 };
 
 static fp_status check_counts(const fp_split *split)
@@ -50,6 +48,7 @@ static fp_status count_holders(int64_t *holders, const fp_holdings *holdings)
             fp_heap_push(&claims, (fp_keyed){0, class_id});
     }
     for (size_t slot = 0; slot < holdings->slot_count; slot++) {
+        FP_TRY(fp_check_stop(split->context));
         const size_t class_id = fp_heap_pop(&claims).index;
         const int64_t rows = split->data.class_rows[class_id];
         if (++holders[class_id] < FP_MIN(rows, (int64_t)split->clients))
@@ -99,6 +98,7 @@ static fp_status assign_classes(class_assignment *assignment)
         const size_t class_id = assignment->classes[i].index,
                      holders = (size_t)assignment->holders[class_id];
         for (size_t dealt = 0; dealt < holders; dealt++) {
+            FP_TRY(fp_check_stop(split->context));
             if (turn == split->clients) {
                 /* Those that just got this class go behind its next holders, or they would get it
                  * twice. */
@@ -112,98 +112,44 @@ static fp_status assign_classes(class_assignment *assignment)
             holdings->sizes[client] += split->data.class_rows[class_id] / (int64_t)holders;
         }
     }
-    fp_share_holdings(holdings);
     return FP_OK;
 }
 
-static bool can_take(const fp_holdings *holdings, size_t slot, uint32_t class_id)
+/* Shares the classes that each client now holds, and moves rows toward the minimum. */
+static fp_status share_and_fill(fp_holdings *holdings, const double *log_weights, int64_t steps)
 {
-    const uint32_t *own = holdings->classes + slot - slot % holdings->each;
-    for (size_t i = 0; i < holdings->each; i++) {
-        if (own[i] == class_id)
-            return false;
-    }
-    return true;
+    FP_TRY(fp_share_holdings(holdings, log_weights));
+    return fp_fill_holdings(holdings, holdings->steps + steps);
 }
 
-/* Gives one slot another class, in exchange or outright. False if that would break a rule. */
-static bool change_slot(fp_holdings *holdings, size_t slot, size_t partner, bool exchange,
-                        const int64_t *holders)
+/* Whether a choice of classes allows the minimum does not depend on weights, so none are used. */
+static fp_status change_holders(class_assignment *assignment, int64_t *holders, int64_t flow_steps)
 {
-    const uint32_t old_class = holdings->classes[slot], new_class = holdings->classes[partner];
-    const bool allowed = exchange
-                             ? can_take(holdings, partner, old_class)
-                             : holders[old_class] > 1 &&
-                                   holders[new_class] < holdings->split->data.class_rows[new_class];
-    if (!allowed || !can_take(holdings, slot, new_class))
-        return false;
-    holdings->classes[slot] = new_class;
-    holdings->classes[partner] = exchange ? old_class : new_class;
-    return true;
-}
-
-/* The first slot from `slot` on, in a circle, whose client is under the minimum. */
-static size_t next_short_slot(const fp_holdings *holdings, size_t slot)
-{
-    const int64_t least = holdings->split->spec->min_rows;
-    for (size_t tries = 0;
-         tries < holdings->slot_count && holdings->sizes[slot / holdings->each] >= least; tries++)
-        slot = (slot + 1) % holdings->slot_count;
-    return slot;
-}
-
-/* Whether any choice of classes allows the minimum is NP-hard, so this search has a budget. */
-static int64_t search_classes(fp_holdings *holdings, int64_t *holders, int64_t missing,
-                              fp_random *random)
-{
-    const int64_t step_limit = holdings->steps + SEARCH_STEPS;
-    for (size_t stalled = 0; missing > 0 && holdings->steps++ < step_limit;) {
-        size_t slot = fp_random_below(random, holdings->slot_count);
-        const size_t partner = fp_random_below(random, holdings->slot_count);
-        const uint64_t coins = fp_random_next(random);
-        const bool exchange = coins & COIN_EXCHANGE;
-        if (coins & COIN_SHORT_CLIENT)
-            slot = next_short_slot(holdings, slot);
-        const uint32_t old_class = holdings->classes[slot], new_class = holdings->classes[partner];
-        holdings->steps += (int64_t)(holdings->slot_count / 4 + holdings->each);
-        if (!change_slot(holdings, slot, partner, exchange, holders))
-            continue;
-        fp_share_holdings(holdings);
-        const int64_t now_missing = fp_fill_holdings(holdings, step_limit);
-        stalled = now_missing < missing ? 0 : stalled + 1;
-        if (now_missing > missing && stalled < 4 * holdings->slot_count) {
-            holdings->classes[slot] = old_class;
-            holdings->classes[partner] = new_class;
-            continue;
-        }
-        stalled = now_missing > missing ? 0 : stalled;
-        missing = now_missing;
-        if (!exchange) {
-            holders[old_class]--;
-            holders[new_class]++;
-        }
-    }
-    return missing;
+    fp_holdings *holdings = assignment->holdings;
+    FP_TRY(fp_spend(holdings->split->context, SEARCH_STEPS));
+    assignment->by_size = true;
+    FP_TRY(assign_classes(assignment));
+    FP_TRY(share_and_fill(holdings, NULL, flow_steps));
+    return fp_search_holdings(holdings, holders, holdings->steps + SEARCH_STEPS,
+                              &assignment->random);
 }
 
 /* Moves rows, and only if that is not enough changes who holds which class. */
-static fp_status meet_minimum(class_assignment *assignment, int64_t *holders)
+static fp_status meet_minimum(class_assignment *assignment, int64_t *holders,
+                              const double *log_weights)
 {
     fp_holdings *holdings = assignment->holdings;
-    fp_context *context = holdings->split->context;
     const int64_t flow_steps = SEARCH_STEPS + STEPS_PER_SLOT * (int64_t)holdings->slot_count;
-    int64_t missing = fp_fill_holdings(holdings, holdings->steps + flow_steps);
-    if (missing > 0 && holdings->each > 1) {
-        FP_TRY(fp_spend(context, SEARCH_STEPS));
-        assignment->by_size = true;
-        FP_TRY(assign_classes(assignment));
-        missing = fp_fill_holdings(holdings, holdings->steps + flow_steps);
-        missing = search_classes(holdings, holders, missing, &assignment->random);
+    FP_TRY(fp_fill_holdings(holdings, holdings->steps + flow_steps));
+    if (holdings->missing > 0 && holdings->each > 1) {
+        FP_TRY(change_holders(assignment, holders, flow_steps));
+        if (holdings->missing == 0 && log_weights)
+            FP_TRY(share_and_fill(holdings, log_weights, flow_steps));
     }
-    if (missing == 0)
+    if (holdings->missing == 0)
         return FP_OK;
     return fp_fail(
-        context, FP_INFEASIBLE, fp_at("min_rows"),
+        holdings->split->context, FP_INFEASIBLE, fp_at("min_rows"),
         "cannot be met when each client holds just %zu class%s, since some classes are too "
         "small: lower it, or raise \"classes\"",
         holdings->each, holdings->each == 1 ? "" : "es");
@@ -220,6 +166,7 @@ static fp_status count_moves(fp_split *split, const fp_holdings *holdings)
         for (; cell < last && cell->class_id == class_id; cell++)
             first_rows[cell->client] = cell->rows;
         for (uint32_t at = holdings->starts[class_id]; at < holdings->starts[class_id + 1]; at++) {
+            FP_TRY(fp_check_stop_at(split->context, at));
             const size_t slot = holdings->by_class[at];
             split->rows_moved +=
                 FP_MAX(holdings->rows[slot] - first_rows[slot / holdings->each], 0);
@@ -230,14 +177,16 @@ static fp_status count_moves(fp_split *split, const fp_holdings *holdings)
     return FP_OK;
 }
 
-static void write_cells(fp_split *split, const fp_holdings *holdings)
+static fp_status write_cells(fp_split *split, const fp_holdings *holdings)
 {
     split->cell_count = 0;
     memset(split->sizes, 0, split->clients * sizeof *split->sizes);
     for (size_t at = 0; at < holdings->slot_count; at++) {
+        FP_TRY(fp_check_stop_at(split->context, at));
         const size_t slot = holdings->by_class[at];
         fp_add_cell(split, slot / holdings->each, holdings->classes[slot], holdings->rows[slot]);
     }
+    return FP_OK;
 }
 
 fp_status fp_split_classes_per_client(fp_split *split)
@@ -259,9 +208,12 @@ fp_status fp_split_classes_per_client(fp_split *split)
     FP_TRY(FP_ALLOC(context, assignment.classes, split->data.class_count));
     FP_TRY(FP_ALLOC(context, assignment.clients, split->clients));
     FP_TRY(assign_classes(&assignment));
-    write_cells(split, &holdings);
-    FP_TRY(meet_minimum(&assignment, holders));
+    double *log_weights = NULL;
+    if (split->spec->size_sigma > 0)
+        FP_TRY(fp_draw_log_weights(&log_weights, split->spec->size_sigma, split));
+    FP_TRY(fp_share_holdings(&holdings, log_weights));
+    FP_TRY(write_cells(split, &holdings));
+    FP_TRY(meet_minimum(&assignment, holders, log_weights));
     FP_TRY(count_moves(split, &holdings));
-    write_cells(split, &holdings);
-    return FP_OK;
+    return write_cells(split, &holdings);
 }

@@ -5,6 +5,8 @@
  */
 #include "split_holdings.h"
 
+#include "base/stop.h"
+
 #include <string.h>
 
 #define UNREACHED UINT32_MAX
@@ -25,31 +27,73 @@ fp_status fp_open_holdings(fp_holdings *holdings, const fp_split *split)
     return FP_ALLOC(context, holdings->cursors, classes);
 }
 
-void fp_share_holdings(fp_holdings *holdings)
+static fp_status sort_slots_by_class(fp_holdings *holdings)
 {
-    const fp_data_set *data = &holdings->split->data;
+    const fp_split *split = holdings->split;
     uint32_t *starts = holdings->starts;
-    memset(starts, 0, (data->class_count + 1) * sizeof *starts);
-    memset(holdings->sizes, 0, holdings->split->clients * sizeof *holdings->sizes);
-    for (size_t slot = 0; slot < holdings->slot_count; slot++)
+    memset(starts, 0, (split->data.class_count + 1) * sizeof *starts);
+    for (size_t slot = 0; slot < holdings->slot_count; slot++) {
+        FP_TRY(fp_check_stop_at(split->context, slot));
         starts[holdings->classes[slot]]++;
-    for (size_t class_id = 0; class_id < data->class_count; class_id++)
-        starts[class_id + 1] += starts[class_id];
-    for (size_t slot = holdings->slot_count; slot-- > 0;)
-        holdings->by_class[--starts[holdings->classes[slot]]] = (uint32_t)slot;
-    for (size_t class_id = 0; class_id < data->class_count; class_id++) {
-        const uint32_t holders = starts[class_id + 1] - starts[class_id];
-        for (uint32_t i = 0; i < holders; i++) {
-            const uint32_t slot = holdings->by_class[starts[class_id] + i];
-            holdings->rows[slot] = fp_even_part(data->class_rows[class_id], holders, i);
-            holdings->sizes[slot / holdings->each] += holdings->rows[slot];
-        }
     }
-    holdings->steps += (int64_t)(holdings->slot_count + data->class_count);
+    for (size_t class_id = 0; class_id < split->data.class_count; class_id++)
+        starts[class_id + 1] += starts[class_id];
+    for (size_t slot = holdings->slot_count; slot-- > 0;) {
+        FP_TRY(fp_check_stop_at(split->context, slot));
+        holdings->by_class[--starts[holdings->classes[slot]]] = (uint32_t)slot;
+    }
+    return FP_OK;
 }
 
-/* Breadth first from the clients with rows to spare. Returns how many the queue then holds. */
-static size_t find_levels(fp_holdings *holdings)
+/* Each holder gets one row. The rest are cut where the running sum of the weights falls. */
+static fp_status share_by_weight(fp_holdings *holdings, const uint32_t *slots, size_t holders,
+                                 int64_t rows, const double *log_weights)
+{
+    const fp_context *context = holdings->split->context;
+    double largest = -INFINITY;
+    for (size_t i = 0; i < holders; i++)
+        largest = FP_MAX(largest, log_weights[slots[i] / holdings->each]);
+    int64_t total = 0;
+    for (size_t i = 0; i < holders; i++) {
+        FP_TRY(fp_check_stop(context));
+        /* The slot keeps its weight until the next loop. */
+        const double log_weight = log_weights[slots[i] / holdings->each];
+        total += holdings->rows[slots[i]] = (int64_t)fp_whole_weight(log_weight - largest);
+    }
+    fp_wide carried = total / 2;
+    for (size_t i = 0; i < holders && total > 0; i++) {
+        FP_TRY(fp_check_stop(context));
+        carried += (fp_wide)holdings->rows[slots[i]] * (rows - (int64_t)holders);
+        holdings->rows[slots[i]] = 1 + (int64_t)(carried / total);
+        carried %= total;
+    }
+    return FP_OK;
+}
+
+fp_status fp_share_holdings(fp_holdings *holdings, const double *log_weights)
+{
+    const fp_split *split = holdings->split;
+    FP_TRY(sort_slots_by_class(holdings));
+    memset(holdings->sizes, 0, split->clients * sizeof *holdings->sizes);
+    for (size_t class_id = 0; class_id < split->data.class_count; class_id++) {
+        const uint32_t *slots = holdings->by_class + holdings->starts[class_id];
+        const uint32_t holders = holdings->starts[class_id + 1] - holdings->starts[class_id];
+        const int64_t rows = split->data.class_rows[class_id];
+        if (log_weights)
+            FP_TRY(share_by_weight(holdings, slots, holders, rows, log_weights));
+        for (uint32_t i = 0; i < holders; i++) {
+            FP_TRY(fp_check_stop(split->context));
+            if (!log_weights)
+                holdings->rows[slots[i]] = fp_even_part(rows, holders, i);
+            holdings->sizes[slots[i] / holdings->each] += holdings->rows[slots[i]];
+        }
+    }
+    holdings->steps += (int64_t)(holdings->slot_count + split->data.class_count);
+    return FP_OK;
+}
+
+/* Breadth first from the clients with rows to spare. Counts those that the queue then holds. */
+static fp_status find_levels(size_t *queued, fp_holdings *holdings)
 {
     const fp_split *split = holdings->split;
     size_t reached = 0;
@@ -61,6 +105,7 @@ static size_t find_levels(fp_holdings *holdings)
             holdings->queue[reached++] = client;
     }
     for (size_t i = 0; i < reached * holdings->each; i++) {
+        FP_TRY(fp_check_stop_at(split->context, i));
         const size_t giver = holdings->queue[i / holdings->each];
         const size_t slot = giver * holdings->each + i % holdings->each,
                      class_id = holdings->classes[slot];
@@ -69,6 +114,7 @@ static size_t find_levels(fp_holdings *holdings)
         holdings->class_levels[class_id] = holdings->client_levels[giver];
         holdings->cursors[class_id] = holdings->starts[class_id];
         for (uint32_t at = holdings->starts[class_id]; at < holdings->starts[class_id + 1]; at++) {
+            FP_TRY(fp_check_stop_at(split->context, at));
             const uint32_t taker = (uint32_t)(holdings->by_class[at] / holdings->each);
             if (holdings->client_levels[taker] == UNREACHED) {
                 holdings->client_levels[taker] = holdings->client_levels[giver] + 1;
@@ -77,18 +123,19 @@ static size_t find_levels(fp_holdings *holdings)
         }
     }
     holdings->steps += (int64_t)(2 * holdings->slot_count + split->data.class_count);
-    return reached;
+    *queued = reached;
+    return FP_OK;
 }
 
-static bool take_into(fp_holdings *holdings, size_t slot)
+static fp_status take_into(bool *took, fp_holdings *holdings, size_t slot)
 {
     const int64_t least = holdings->split->spec->min_rows;
     const size_t taker = slot / holdings->each, class_id = holdings->classes[slot];
     const uint32_t level = holdings->class_levels[class_id];
     uint32_t *cursor = &holdings->cursors[class_id];
-    bool took = false;
     while (level < holdings->client_levels[taker] && holdings->sizes[taker] < least &&
            *cursor < holdings->starts[class_id + 1]) {
+        FP_TRY(fp_check_stop(holdings->split->context));
         const size_t source = holdings->by_class[*cursor], giver = source / holdings->each;
         const int64_t movable =
             holdings->client_levels[giver] == level ? holdings->rows[source] - 1 : 0;
@@ -103,22 +150,24 @@ static bool take_into(fp_holdings *holdings, size_t slot)
         holdings->sizes[giver] -= rows;
         holdings->rows[slot] += rows;
         holdings->sizes[taker] += rows;
-        took = true;
+        *took = true;
     }
-    return took;
+    return fp_check_stop(holdings->split->context);
 }
 
-int64_t fp_fill_holdings(fp_holdings *holdings, int64_t step_limit)
+fp_status fp_fill_holdings(fp_holdings *holdings, int64_t step_limit)
 {
     for (bool moved = true; moved && holdings->steps < step_limit;) {
         moved = false;
-        for (size_t i = find_levels(holdings); i-- > 0;) {
+        size_t queued;
+        FP_TRY(find_levels(&queued, holdings));
+        for (size_t i = queued; i-- > 0;) {
             for (size_t j = 0; j < holdings->each; j++)
-                moved |= take_into(holdings, holdings->queue[i] * holdings->each + j);
+                FP_TRY(take_into(&moved, holdings, holdings->queue[i] * holdings->each + j));
         }
     }
-    int64_t missing = 0;
+    holdings->missing = 0;
     for (size_t client = 0; client < holdings->split->clients; client++)
-        missing += FP_MAX(holdings->split->spec->min_rows - holdings->sizes[client], 0);
-    return missing;
+        holdings->missing += FP_MAX(holdings->split->spec->min_rows - holdings->sizes[client], 0);
+    return FP_OK;
 }

@@ -18,15 +18,23 @@ typedef struct fp_holdings {
     uint32_t *starts;
 
     uint32_t *client_levels, *class_levels, *cursors, *queue; /* scratch for fp_fill_holdings */
+    int64_t missing; /* the rows by which clients are under the minimum */
     int64_t steps;
 } fp_holdings;
 
 fp_status fp_open_holdings(fp_holdings *holdings, const fp_split *split);
 
-/* From `classes`, works out the rest, with each class shared evenly among its holders. */
-void fp_share_holdings(fp_holdings *holdings);
+/*
+ * From `classes`, works out the rest. Each class is shared among its holders in proportion to their
+ * weights, or evenly if `log_weights` is NULL.
+ */
+fp_status fp_share_holdings(fp_holdings *holdings, const double *log_weights);
 
-/* Moves rows between holders of a class toward the minimum. Returns the rows still missing. */
-int64_t fp_fill_holdings(fp_holdings *holdings, int64_t step_limit);
+/* Moves rows between holders of a class toward the minimum, and sets `missing`. */
+fp_status fp_fill_holdings(fp_holdings *holdings, int64_t step_limit);
+
+/* Changes one slot's class at a time, until no row is missing or the steps run out. */
+fp_status fp_search_holdings(fp_holdings *holdings, int64_t *holders, int64_t step_limit,
+                             fp_random *random);
 
 #endif

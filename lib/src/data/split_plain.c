@@ -1,5 +1,7 @@
 /* The schemes that fix each client's size first: all but dirichlet and classes-per-client. */
 #include "algorithms/apportion.h"
+#include "algorithms/shuffle.h"
+#include "base/stop.h"
 #include "split_state.h"
 
 #include <assert.h>
@@ -15,17 +17,21 @@ static int64_t even_size(const fp_split *split, size_t client)
     return fp_even_part(split->data.rows, (int64_t)split->clients, (int64_t)client);
 }
 
-/* owners[] has a client for each row, class by class. */
+/* owners[] has a client for each row, class by class. An unused row has the number of clients. */
 static fp_status tally_owners(fp_split *split, const uint32_t *owners)
 {
     uint32_t *tallies;
-    FP_TRY(FP_ALLOC(split->context, tallies, split->clients));
+    FP_TRY(FP_ALLOC(split->context, tallies, split->clients + 1));
     FP_TRY(fp_reserve_cells(split, fp_table_cells(split), 0));
     for (size_t class_id = 0; class_id < split->data.class_count; class_id++) {
         const uint32_t *end = owners + split->data.class_rows[class_id];
-        for (const uint32_t *owner = owners; owner < end; owner++)
+        for (const uint32_t *owner = owners; owner < end; owner++) {
+            FP_TRY(fp_check_stop(split->context));
             tallies[*owner]++;
+        }
+        tallies[split->clients] = 0;
         for (; owners < end; owners++) {
+            FP_TRY(fp_check_stop(split->context));
             fp_add_cell(split, *owners, class_id, tallies[*owners]);
             tallies[*owners] = 0;
         }
@@ -38,11 +44,13 @@ static fp_status mix_by_shuffle(fp_split *split, const int64_t *sizes, fp_random
     const size_t rows = (size_t)split->data.rows;
     uint32_t *owners;
     FP_TRY(FP_ALLOC(split->context, owners, rows));
-    for (size_t client = 0, at = 0; client < split->clients; client++) {
-        for (int64_t i = 0; i < sizes[client]; i++)
+    for (size_t client = 0, at = 0; client <= split->clients; client++) {
+        FP_TRY(fp_check_stop(split->context));
+        const int64_t size = client < split->clients ? sizes[client] : split->rows_unused;
+        for (int64_t i = 0; i < size; i++)
             owners[at++] = (uint32_t)client;
     }
-    fp_random_shuffle(owners, rows, rows, random);
+    FP_TRY(fp_shuffle(owners, rows, rows, random, split->context));
     return tally_owners(split, owners);
 }
 
@@ -65,7 +73,8 @@ static fp_status mix_classes(fp_split *split, const int64_t *sizes)
     for (size_t class_id = 0; class_id < data->class_count;
          undealt -= data->class_rows[class_id++]) {
         int64_t left = data->class_rows[class_id], places = undealt;
-        for (size_t client = 0; left > 0; client++) {
+        for (size_t client = 0; left > 0 && client < split->clients; client++) {
+            FP_TRY(fp_check_stop(split->context));
             const int64_t room = sizes[client] - split->sizes[client];
             const int64_t rows = fp_random_hypergeometric(&random, room, left, places);
             fp_add_cell(split, client, class_id, rows);
@@ -88,20 +97,35 @@ fp_status fp_split_iid(fp_split *split)
 static fp_status draw_weights(const double **drawn, const fp_split *split)
 {
     double *weights, largest = -INFINITY;
-    FP_TRY(FP_ALLOC(split->context, weights, split->clients));
-    fp_random random = fp_random_stream(split->spec->seed, FP_STREAM_SPLIT_COUNTS, 1);
-    for (size_t i = 0; i < split->clients; i++) {
-        weights[i] = split->spec->sigma * fp_random_normal(&random);
-        largest = FP_MAX(largest, weights[i]);
-    }
+    FP_TRY(fp_draw_log_weights(&weights, split->spec->sigma, split));
     for (size_t i = 0; i < split->clients; i++)
+        largest = FP_MAX(largest, weights[i]);
+    for (size_t i = 0; i < split->clients; i++) {
+        FP_TRY(fp_check_stop_at(split->context, i));
         weights[i] = fp_whole_weight(weights[i] - largest);
+    }
     *drawn = weights;
     return FP_OK;
 }
 
+static fp_status split_exactly(fp_split *split)
+{
+    fp_wide total = 0;
+    for (size_t i = 0; i < split->clients; i++)
+        total += split->spec->sizes[i];
+    if (total > split->data.rows)
+        return fp_fail(split->context, FP_INFEASIBLE, fp_at("sizes"),
+                       "add up to %.0f rows, but the data set has %" PRId64
+                       ": lower them, or give them as \"weights\"",
+                       (double)total, split->data.rows);
+    split->rows_unused = split->data.rows - (int64_t)total;
+    return mix_classes(split, split->spec->sizes);
+}
+
 fp_status fp_split_sizes(fp_split *split)
 {
+    if (split->spec->sizes)
+        return split_exactly(split);
     const double *weights = split->spec->weights;
     if (!weights)
         FP_TRY(draw_weights(&weights, split));
@@ -121,9 +145,11 @@ fp_status fp_split_stratified(fp_split *split)
     int64_t first = 0;
     for (size_t class_id = 0; class_id < split->data.class_count; class_id++) {
         const int64_t rows = split->data.class_rows[class_id];
-        for (int64_t i = 0; i < FP_MIN(rows, clients); i++)
+        for (int64_t i = 0; i < FP_MIN(rows, clients); i++) {
+            FP_TRY(fp_check_stop(split->context));
             fp_add_cell(split, (size_t)((first + i) % clients), class_id,
                         fp_even_part(rows, clients, i));
+        }
         first = (first + rows) % clients;
     }
     return FP_OK;
@@ -140,6 +166,7 @@ static fp_status cut_shards(fp_split *split, const uint32_t *order, int64_t each
     size_t class_id = 0;
     int64_t left = split->data.class_rows[0];
     for (int64_t i = 0; i < shards; i++) {
+        FP_TRY(fp_check_stop(split->context));
         const size_t client = (size_t)(order[i] / each);
         for (int64_t wanted = fp_even_part(even_size(split, client), each, order[i] % each);
              wanted > 0;) {
@@ -164,9 +191,9 @@ fp_status fp_split_shards(fp_split *split)
                        shards, split->data.rows);
     uint32_t *order;
     FP_TRY(FP_ALLOC(split->context, order, shards));
-    fp_count_up(order, shards);
+    FP_TRY(fp_number_items(order, shards, split->context));
     fp_random random = fp_random_stream(split->spec->seed, FP_STREAM_SPLIT_COUNTS, 0);
-    fp_random_shuffle(order, shards, shards, &random);
+    FP_TRY(fp_shuffle(order, shards, shards, &random, split->context));
     return cut_shards(split, order, each);
 }
 
@@ -177,8 +204,10 @@ static fp_status tally_by_number(fp_split *split, bool in_turn)
     const size_t size = rows / clients, in_larger_blocks = rows % clients * (size + 1);
     uint32_t *owners;
     FP_TRY(FP_ALLOC(split->context, owners, rows));
+    FP_TRY(fp_list_rows_by_class(owners, &split->data, split->context));
     for (size_t i = 0; i < rows; i++) {
-        const size_t row = split->data.by_class[i];
+        FP_TRY(fp_check_stop_at(split->context, i));
+        const size_t row = owners[i];
         if (in_turn)
             owners[i] = (uint32_t)(row % clients);
         else if (row < in_larger_blocks)
@@ -191,7 +220,7 @@ static fp_status tally_by_number(fp_split *split, bool in_turn)
 
 fp_status fp_split_contiguous(fp_split *split)
 {
-    if (split->data.by_class)
+    if (split->data.row_keys.keys)
         return tally_by_number(split, false);
     uint32_t *order;
     FP_TRY(FP_ALLOC(split->context, order, split->clients));
@@ -201,5 +230,5 @@ fp_status fp_split_contiguous(fp_split *split)
 
 fp_status fp_split_round_robin(fp_split *split)
 {
-    return split->data.by_class ? tally_by_number(split, true) : fp_split_stratified(split);
+    return split->data.row_keys.keys ? tally_by_number(split, true) : fp_split_stratified(split);
 }

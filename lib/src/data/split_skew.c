@@ -1,5 +1,6 @@
 /* How far a split is from even, in its labels and in its sizes. */
 #include "algorithms/sort.h"
+#include "base/stop.h"
 #include "split_state.h"
 
 #define SKEW_STEPS_PER_UNIT 1e12
@@ -11,14 +12,17 @@ typedef struct distance {
     int64_t class_rows;   /* of the class at hand */
 } distance;
 
-static void add_class(distance *distances, const fp_cell *first, const fp_cell *end,
-                      const fp_split *split)
+static fp_status add_class(distance *distances, const fp_cell *first, const fp_cell *end,
+                           const fp_split *split)
 {
     const int64_t class_rows = split->data.class_rows[first->class_id];
     const double global_root = sqrt((double)class_rows / (double)split->data.rows);
-    for (const fp_cell *cell = first; cell < end; cell++)
-        distances[cell->client].class_rows += cell->rows;
     for (const fp_cell *cell = first; cell < end; cell++) {
+        FP_TRY(fp_check_stop(split->context));
+        distances[cell->client].class_rows += cell->rows;
+    }
+    for (const fp_cell *cell = first; cell < end; cell++) {
+        FP_TRY(fp_check_stop(split->context));
         distance *own = &distances[cell->client];
         if (own->class_rows == 0)
             continue;
@@ -26,6 +30,7 @@ static void add_class(distance *distances, const fp_cell *first, const fp_cell *
             sqrt((double)own->class_rows / (double)split->sizes[cell->client]) - global_root;
         *own = (distance){own->squares + gap * gap, own->covered_rows + class_rows, 0};
     }
+    return FP_OK;
 }
 
 fp_status fp_measure_label_skew(double *hellinger, const fp_split *split)
@@ -37,10 +42,11 @@ fp_status fp_measure_label_skew(double *hellinger, const fp_split *split)
     for (const fp_cell *first = split->cells, *end = first; first < last; first = end) {
         while (end < last && end->class_id == first->class_id)
             end++;
-        add_class(distances, first, end, split);
+        FP_TRY(add_class(distances, first, end, split));
     }
     double sum = 0, holders = 0;
     for (size_t i = 0; i < split->clients; i++) {
+        FP_TRY(fp_check_stop_at(split->context, i));
         if (split->sizes[i] == 0)
             continue;
         const double lacking =
@@ -65,9 +71,9 @@ fp_status fp_measure_size_skew(double *gini, const fp_split *split)
     fp_wide gaps = 0; /* between each pair of sizes */
     for (int64_t rank = 0; rank < clients; rank++)
         gaps += (fp_wide)(2 * rank + 1 - clients) * (int64_t)order[rank].key;
-    *gini = gaps ? fp_round_to((double)gaps / (double)clients / (double)split->data.rows,
-                               SKEW_STEPS_PER_UNIT)
-                 : 0;
+    const int64_t rows = split->data.rows - split->rows_unused;
+    *gini =
+        gaps ? fp_round_to((double)gaps / (double)clients / (double)rows, SKEW_STEPS_PER_UNIT) : 0;
     fp_arena_rewind(&split->context->arena, &before);
     return FP_OK;
 }

@@ -11,13 +11,21 @@
 #include <fedplan/random.h>
 #include <fedplan/split.h>
 
+/* Row r has the key keys[r] - least_key, which is below key_count. Each class has one key. */
+typedef struct fp_row_keys {
+    const int32_t *keys;
+    int32_t least_key;
+    size_t key_count;
+    uint32_t *class_keys;
+} fp_row_keys;
+
 /* A bare count of rows is one class with no label. */
 typedef struct fp_data_set {
     int64_t rows;
     size_t class_count;
     fp_class_label *classes; /* sorted; NULL for a bare count */
     int64_t *class_rows;
-    uint32_t *by_class; /* the row numbers class by class, or NULL if they run in that order */
+    fp_row_keys row_keys; /* with no keys, the rows are numbered class by class */
 } fp_data_set;
 
 /* Some rows of one class that go to one client. */
@@ -35,10 +43,18 @@ typedef struct fp_split {
     size_t cell_count;
     int64_t *sizes; /* each client's rows in the cells so far */
     int64_t rows_moved;
+    int64_t rows_unused; /* they are in no cell */
     fp_context *context;
 } fp_split;
 
 fp_status fp_read_data_set(fp_data_set *data, const fp_split_spec *spec, fp_context *context);
+fp_status fp_read_labels(fp_data_set *data, const fp_split_spec *spec, fp_context *context);
+fp_status fp_check_label(fp_class_label label, fp_context *context);
+/* Sets data->classes, whose entry i is then classes[order[i]]. It may keep `classes` itself. */
+fp_status fp_sort_classes(fp_data_set *data, uint32_t *order, fp_class_label *classes,
+                          fp_context *context);
+/* For a data set with keys: its row numbers, class by class. */
+fp_status fp_list_rows_by_class(uint32_t *rows, const fp_data_set *data, fp_context *context);
 
 /* Makes room for `most` cells, or for as many as there are rows if that is fewer, plus `spare`. */
 fp_status fp_reserve_cells(fp_split *split, int64_t most, size_t spare);
@@ -72,6 +88,9 @@ fp_scheme fp_split_iid, fp_split_sizes, fp_split_contiguous, fp_split_round_robi
 
 /* Raises the sizes that are under the minimum. The others give in proportion to their surplus. */
 fp_status fp_raise_to_minimum(int64_t *sizes, fp_split *split);
+
+/* For each client, sigma times a standard normal draw: the logarithm of its weight. */
+fp_status fp_draw_log_weights(double **log_weights, double sigma, const fp_split *split);
 
 fp_status fp_measure_label_skew(double *hellinger, const fp_split *split);
 fp_status fp_measure_size_skew(double *gini, const fp_split *split);

@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 
 #include <fedplan/decimal.h>
 
@@ -10,14 +11,26 @@
 /* Past this, nearly each log-normal draw is 0 or the cap. */
 #define MAX_SIGMA 100
 
-static fp_status check_trace(const fp_delay_spec *spec, fp_context *context)
+static fp_status check_samples(const fp_delay_spec *spec, fp_context *context)
 {
     FP_TRY(fp_check_list(context, "samples_ms", spec->samples_ms, spec->sample_count, 1,
                          FP_MAX_CELLS));
-    for (size_t i = 0; i < spec->sample_count; i++)
+    for (size_t i = 0; i < spec->sample_count; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         FP_TRY_IN(context, fp_at("samples_ms/%zu", i),
                   fp_check_real(context, "", spec->samples_ms[i], 0, FP_MAX_MS));
+    }
     return FP_OK;
+}
+
+static fp_status check_listed(const fp_delay_spec *spec, fp_context *context)
+{
+    if (spec->sample_count != (size_t)spec->clients)
+        return fp_fail(context, FP_INVALID, fp_at("samples_ms"),
+                       "has %zu entries for %" PRId64
+                       " client%s: give one for each, or draw from them with the type \"trace\"",
+                       spec->sample_count, spec->clients, fp_plural(spec->clients));
+    return check_samples(spec, context);
 }
 
 static fp_status check_uniform(const fp_delay_spec *spec, fp_context *context)
@@ -48,7 +61,9 @@ fp_status fp_check_distribution(const fp_delay_spec *spec, fp_context *context)
         FP_TRY(fp_check_positive(context, "min_ms", spec->min_ms, FP_MAX_MS));
         return fp_check_positive(context, "alpha", spec->alpha, DBL_MAX);
     case FP_DELAY_TRACE:
-        return check_trace(spec, context);
+        return check_samples(spec, context);
+    case FP_DELAY_LIST:
+        return check_listed(spec, context);
     default:
         return FP_OK;
     }

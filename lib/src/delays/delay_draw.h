@@ -8,7 +8,8 @@
 
 static inline bool fp_delays_are_drawn(const fp_delay_spec *spec)
 {
-    return spec->type != FP_DELAY_NONE && spec->type != FP_DELAY_GROUPS;
+    return spec->type != FP_DELAY_NONE && spec->type != FP_DELAY_GROUPS &&
+           spec->type != FP_DELAY_LIST;
 }
 
 static inline double fp_cap_delay_ms(const fp_delay_spec *spec, double delay_ms)

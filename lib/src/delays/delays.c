@@ -4,6 +4,7 @@
 #include "algorithms/select.h"
 #include "base/check.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 #include "delay_draw.h"
 
 #include <fedplan/decimal.h>
@@ -60,7 +61,7 @@ static fp_status check_groups(const fp_delay_spec *spec, fp_context *context)
 static fp_status check_spec(const fp_delay_spec *spec, fp_context *context)
 {
     FP_TRY(fp_check_count(context, "clients", spec->clients, 1, FP_MAX_CLIENTS));
-    FP_TRY(fp_check_choice(context, "type", spec->type, FP_DELAY_TRACE));
+    FP_TRY(fp_check_choice(context, "type", spec->type, FP_DELAY_LIST));
     FP_TRY(fp_check_seed(context, spec->seed));
     if (spec->has_cap)
         FP_TRY(fp_check_real(context, "cap_ms", spec->cap_ms, 0, FP_MAX_MS));
@@ -77,6 +78,7 @@ static fp_status assign_groups(fp_delay_plan *plan, const fp_delay_spec *spec, f
     careful_sum cumulative = {0};
     int64_t client = 0;
     for (size_t i = 0; i < group_count; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         add(&cumulative, groups[i].fraction);
         const int64_t first = client;
         const double delay_ms = fp_cap_delay_ms(spec, groups[i].delay_ms);
@@ -88,13 +90,16 @@ static fp_status assign_groups(fp_delay_plan *plan, const fp_delay_spec *spec, f
     return FP_OK;
 }
 
-static void shuffle_delays(double *delays_ms, const fp_delay_spec *spec)
+static fp_status shuffle_delays(double *delays_ms, const fp_delay_spec *spec,
+                                const fp_context *context)
 {
     fp_random random = fp_random_stream(spec->seed, FP_STREAM_DELAY_ORDER, 0);
     for (uint64_t left = (uint64_t)spec->clients; left > 1; left--) {
+        FP_TRY(fp_check_stop_at(context, left));
         const uint64_t partner = fp_random_below(&random, left);
         FP_SWAP(delays_ms[left - 1], delays_ms[partner]);
     }
+    return FP_OK;
 }
 
 /* The delays and their summary are 0 already. */
@@ -110,11 +115,15 @@ static fp_status fill_delays(fp_delay_plan *plan, const fp_delay_spec *spec, fp_
 {
     if (spec->type == FP_DELAY_GROUPS) {
         FP_TRY(assign_groups(plan, spec, context));
-        if (spec->shuffle)
-            shuffle_delays(plan->delays_ms, spec);
+        return spec->shuffle ? shuffle_delays(plan->delays_ms, spec, context) : FP_OK;
+    }
+    if (spec->type == FP_DELAY_LIST) {
+        for (int64_t client = 0; client < spec->clients; client++)
+            plan->delays_ms[client] = fp_cap_delay_ms(spec, spec->samples_ms[client]);
         return FP_OK;
     }
     for (int64_t client = 0; client < spec->clients; client++) {
+        FP_TRY(fp_check_stop_at(context, (size_t)client));
         fp_random random = fp_random_stream(spec->seed, FP_STREAM_DELAY, (uint64_t)client);
         plan->delays_ms[client] = fp_draw_delay_ms(spec, &random);
     }
@@ -130,11 +139,13 @@ static fp_status summarise(fp_delay_summary *summary, const double *delays_ms, s
     memcpy(scratch, delays_ms, count * sizeof *scratch);
     *summary = (fp_delay_summary){.min_ms = delays_ms[0]};
     summary->p50_ms = fp_percentile(scratch, count, 50);
+    FP_TRY(fp_check_stop(context));
     summary->p95_ms = fp_percentile(scratch, count, 95);
     fp_arena_rewind(&context->arena, &before);
 
     careful_sum sum_ms = {0};
     for (size_t i = 0; i < count; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         add(&sum_ms, delays_ms[i]);
         summary->min_ms = FP_MIN(summary->min_ms, delays_ms[i]);
         summary->max_ms = FP_MAX(summary->max_ms, delays_ms[i]);

@@ -150,7 +150,7 @@ api_number_list *api_find_number_lists(const char *body, size_t body_bytes,
     api_number_list *lists = NULL;
     list_search search = {
         .at = body, .end = body + body_bytes, .last_link = &lists, .context = context};
-    if (has_lists(schema, 0) && take(&search, '{'))
+    if (schema && has_lists(schema, 0) && take(&search, '{'))
         search_object(&search, schema);
     return lists;
 }

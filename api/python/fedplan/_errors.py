@@ -14,7 +14,7 @@ class Unreachable(Error):
 class Problem(Error):
     """The request was refused.
 
-    `code` is stable, `pointer` names the value at fault (or is None), and `detail` says what to
+    `code` is stable, `pointer` names the value at fault (or is empty), and `detail` says what to
     change. `body` is the whole problem, with any further members.
     """
 
@@ -23,7 +23,7 @@ class Problem(Error):
         self.status = status
         self.body = body
         self.code: str = body["code"]
-        self.pointer: str | None = body.get("pointer")
+        self.pointer: str = body.get("pointer", "")
         self.detail: str = body.get("detail", "")
 
     def __str__(self) -> str:

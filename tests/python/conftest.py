@@ -1,0 +1,25 @@
+import sys
+
+import pytest
+
+from harness import ROOT
+
+sys.path.insert(0, str(ROOT / "api/python"))
+
+
+@pytest.fixture(autouse=True)
+def fresh_process(monkeypatch):
+    """Each test has the stand-in for Flower, and none of an earlier test's recordings."""
+    import stand_in
+    from fedplan.flower import _grid, _log
+
+    monkeypatch.setitem(sys.modules, "flwr.app", stand_in)
+    monkeypatch.setattr(_grid, "_recordings", [])
+    monkeypatch.setattr(_log, "_said", set())
+    for name in ("FEDPLAN_URL", "FEDPLAN_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def trace_file(tmp_path):
+    return tmp_path / "pilot.jsonl"

@@ -34,7 +34,7 @@ def is_listening(port):
 
 
 def run_flower(line, split, *, also_to="", launcher=(), env=None, **config):
-    """`line` is fedplan's, and `config` sets the app's. Returns the trace and the actors' states."""
+    """Returns the trace and the actors' states. `config` has the app's settings."""
     with tempfile.TemporaryDirectory() as folder, superlink(launcher, env or {}) as flower_env:
         trace, actors, split_file = (Path(folder, name) for name in ("trace", "actors", "split"))
         split_file.write_text(json.dumps(split))
@@ -43,7 +43,8 @@ def run_flower(line, split, *, also_to="", launcher=(), env=None, **config):
         overrides = " ".join(f"{name.replace('_', '-')}={json.dumps(value)}"
                              for name, value in config.items())
         log = subprocess.run(
-            ["flwr", "run", APP, "--stream", "--federation-config", line, "--run-config", overrides],
+            ["flwr", "run", APP, "--stream", "--federation-config", line,
+             "--run-config", overrides],
             env=flower_env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
         assert actors.exists() and "fedplan: " not in log, log
         phases = [json.loads(record) for record in trace.read_text().splitlines()]

@@ -11,6 +11,7 @@ info:
     - An unknown or repeated field is refused. A field that the chosen scheme or type does not use
       earns the warning `ignored_field`.
     - The same request gives the same bytes, unless it asks about this machine or /stats.
+    - A route that takes no body refuses one that holds anything.
     - Each GET also answers HEAD, and each path answers OPTIONS.
 servers:
   - url: .
@@ -26,6 +27,7 @@ paths:
         `gpu_fragmentation`, `gpu_memory_unknown`, `listing_truncated`, `constraint_not_applied`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -75,6 +77,7 @@ paths:
         `pool_exceeds_clients`.
       parameters:
         - {name: format, in: query, schema: {enum: [json, text], default: json}}
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -114,6 +117,9 @@ paths:
       summary: A machine's processors, memory and GPUs
       description: |
         A topology that cannot be loaded is a 422 with the code `bad_topology`. Warning: `gpus_from_pci_ids`.
+      parameters:
+        - $ref: '#/components/parameters/JsonFormat'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -144,6 +150,9 @@ paths:
     get:
       operationId: describeThisMachine
       summary: This machine, within its affinity, cpuset, CPU quota and memory limit
+      parameters:
+        - $ref: '#/components/parameters/JsonFormat'
+        - $ref: '#/components/parameters/Strict'
       responses:
         '200':
           description: The machine.
@@ -159,6 +168,7 @@ paths:
         Warnings: `spans_numa_nodes`, `mixed_cores`, `cpu_quota`, `gpus_from_pci_ids`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -203,6 +213,7 @@ paths:
         `delay_at_limit`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -260,6 +271,7 @@ paths:
         Give `rows` or `ranges`. Warning: `smaller_than_batch`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -317,6 +329,7 @@ paths:
         Warning: `similar_labels`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -368,6 +381,7 @@ paths:
         Warnings: `shares_ignored`, `shares_all_zero`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -419,6 +433,7 @@ paths:
         A later release may find a better schedule. Warning: `idle_workers`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -462,6 +477,7 @@ paths:
         that it calls.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -677,18 +693,22 @@ components:
     CsvFormat:
       {name: format, in: query, schema: {enum: [json, csv], default: json},
        description: "`csv` gives the reply's table. Text that a spreadsheet would run gets an apostrophe in front."}
+    JsonFormat: {name: format, in: query, schema: {enum: [json], default: json}}
+    Strict:
+      {name: strict, in: query, schema: {type: boolean, default: false},
+       description: "Turns a plan that has warnings into a 422 with the code `warned`, which lists them."}
     Run:
       {name: run, in: query, schema: {type: string, minLength: 1, maxLength: 200},
        description: "Keeps one experiment's totals apart from the default run's. At most 200 bytes, and 1,000 runs."}
   headers:
     Warnings:
-      description: The warnings' codes, separated by commas, when the body has no place for them.
+      description: The warnings' codes, each once, separated by commas. It is left out if there are none.
       schema: {type: string}
   responses:
     Problem:
       description: |
-        400 is broken JSON, 401 a missing token, 403 another site's write, 413 a body too large,
-        422 a value that is wrong, infeasible or over a limit, and 503 a reason to try again.
+        400 is broken JSON or HTTP, 401 a missing token, 403 another site's write, 413 a body too large,
+        422 a value that is wrong, infeasible or over a limit, 431 headers too large, and 503 a reason to try again.
       headers:
         Retry-After: {description: Seconds to wait after a 503., schema: {type: integer}}
       content:
@@ -1360,7 +1380,8 @@ components:
           enum: [invalid_json, unauthorized, forbidden_origin, not_found, method_not_allowed, body_too_large,
                  invalid_request, over_limit, infeasible, pool_empty, no_safe_settings, not_row_federated,
                  bad_topology, ambiguous_unit, deadline_unreachable, internal_error, overloaded, draining,
-                 store_unavailable]
+                 store_unavailable, warned, bad_request, headers_too_large]
         pointer: {type: string, description: "A JSON Pointer to the value at fault, or empty for the whole request."}
         line: {type: integer, description: Of broken JSON.}
         column: {type: integer, description: Of broken JSON.}
+        warnings: {$ref: '#/components/schemas/Warnings', description: With the code `warned`.}

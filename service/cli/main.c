@@ -1,15 +1,10 @@
 #include "commands.h"
+#include "complain.h"
 #include "topology/topology_child.h"
 
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
-
-int complain(int exit_status, const char *message)
-{
-    fprintf(stderr, "fedplan: %s\n", message);
-    return exit_status;
-}
 
 static int run_command(server *self, fp_context *context)
 {
@@ -48,7 +43,7 @@ int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], TOPOLOGY_CHILD_COMMAND) == 0)
         return topology_child_main();
-    /* Left alone, glibc raises this and keeps large freed blocks, which the budget cannot see. */
+    /* Left alone, glibc raises this threshold and keeps large freed blocks outside the budget. */
     mallopt(M_MMAP_THRESHOLD, 256 << 10);
     fp_context context = {0};
     const int exit_status = run(argc, argv, &context);

@@ -1,6 +1,9 @@
+/* The server's main thread: it starts the others, patrols the connections, and drains. */
 #include "base/clock.h"
 #include "commands.h"
+#include "complain.h"
 #include "http/http.h"
+#include "http/lanes.h"
 #include "http/listener.h"
 
 #include <fedplan/decimal.h>
@@ -13,9 +16,7 @@
 enum {
     PATROL_MS = 200,
     DRAIN_POLL_MS = 10,
-    WAITING_THREADS = 4,
-    WAITING_QUEUE_LENGTH = 1024,
-    HEAVY_NICENESS = 10, /* so that probes and small plans get a CPU first */
+    LAST_REPLIES_US = 250000, /* for plans that are cut off to stop and say so */
 };
 
 static sigset_t stop_signals(void)
@@ -44,7 +45,7 @@ static void fit_connections_to_files(server *self)
     setrlimit(RLIMIT_NOFILE, &files);
     const settings *chosen = self->settings;
     const rlim_t other_files =
-        HTTP_SPARE_CONNECTIONS + 4 * (chosen->threads + chosen->workers) + 32;
+        HTTP_SPARE_CONNECTIONS + 4 * (chosen->threads + chosen->plan_threads) + 32;
     if (files.rlim_max > other_files && files.rlim_max - other_files < self->watchdog.limit)
         self->watchdog.limit = (unsigned)(files.rlim_max - other_files);
 }
@@ -56,6 +57,7 @@ static void fit_connections_to_files(server *self)
 static bool drain(server *self)
 {
     self->host.draining = true;
+    plan_pool_drain(&self->heavy);
     LOG(LOG_INFO, "draining", "requests", fp_show_real(self->accepted_count).text);
     const int64_t refuse_at_us = monotonic_us() + self->settings->drain_delay_us;
     const int64_t give_up_at_us = refuse_at_us + self->settings->grace_us;
@@ -70,6 +72,18 @@ static bool drain(server *self)
     }
 }
 
+/* The callers of unfinished plans get a 503. libmicrohttpd aborts if it is stopped under a plan. */
+_Noreturn static void exit_unfinished(server *self)
+{
+    LOG(LOG_WARN, "stopped with requests unfinished", "requests",
+        fp_show_real(self->accepted_count).text);
+    plan_pool_cut_off(&self->heavy);
+    const int64_t exit_at_us = monotonic_us() + LAST_REPLIES_US;
+    while (self->accepted_count > 0 && monotonic_us() < exit_at_us)
+        patrol_and_wait(self, DRAIN_POLL_MS);
+    _exit(EXIT_SUCCESS);
+}
+
 static bool run_daemon(server *self, const listener *listening)
 {
     struct MHD_Daemon *daemon = http_start(self, listening->socket);
@@ -79,12 +93,8 @@ static bool run_daemon(server *self, const listener *listening)
         self->settings->redis ? "redis" : "memory");
     while (!patrol_and_wait(self, PATROL_MS))
         continue;
-    if (!drain(self)) {
-        LOG(LOG_WARN, "stopped with requests unfinished", "requests",
-            fp_show_real(self->accepted_count).text);
-        /* A plan cannot be interrupted, and libmicrohttpd aborts if stopped under one. */
-        _exit(EXIT_SUCCESS);
-    }
+    if (!drain(self))
+        exit_unfinished(self);
     http_stop(daemon);
     LOG(LOG_INFO, "stopped");
     return true;
@@ -103,11 +113,8 @@ int serve(server *self, fp_context *context)
     if (listener_open(&listening, chosen->host, chosen->port, context) != FP_OK)
         return complain(EXIT_FAILURE, context->error.message);
 
-    bool ran = workers_start(&self->waiting, WAITING_THREADS, WAITING_QUEUE_LENGTH, 0);
-    ran &= workers_start(&self->heavy, chosen->workers, chosen->queue_length, HEAVY_NICENESS);
-    ran = ran && run_daemon(self, &listening);
-    workers_stop(&self->heavy);
-    workers_stop(&self->waiting);
+    const bool ran = lanes_start(self) && run_daemon(self, &listening);
+    lanes_stop(self);
     return ran ? EXIT_SUCCESS
                : complain(EXIT_FAILURE, "cannot start its threads: lower --threads or --workers");
 }

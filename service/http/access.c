@@ -1,5 +1,7 @@
 #include "access.h"
 
+#include "headers.h"
+
 #include <string.h>
 
 /* The time that this takes follows the guess's length, and says nothing about the token. */

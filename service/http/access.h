@@ -15,9 +15,4 @@ void access_check(api_reply *reply, struct MHD_Connection *connection, const cha
 void access_add_cors_headers(struct MHD_Response *response, struct MHD_Connection *connection,
                              const api_reply *reply, const settings *chosen);
 
-static inline const char *header_of(struct MHD_Connection *connection, const char *name)
-{
-    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
-}
-
 #endif

@@ -1,7 +1,25 @@
+/*
+ * A request's life. libmicrohttpd calls each step below on the connection's thread, which serves
+ * many other connections too, so no step may block.
+ *
+ *   1. on_request_line opens the request and its account with the memory budget.
+ *   2. take_headers finds the route, and checks the headers, the access and the announced size.
+ *   3. take_body gathers the body. If the request is refused already, it discards the body instead,
+ *      since most clients read no reply until they have sent it all.
+ *   4. answer calls the API. A small plan is done at once. For any other, lanes.c suspends the
+ *      connection and calls the API again on another thread. On resuming, this step runs again.
+ *   5. send_reply counts the request and queues the reply.
+ *   6. end_request frees it all, once the reply has gone or the connection has broken.
+ *
+ * The watchdog closes a client that takes too long over a step. A drain waits for each request that
+ * is between steps 1 and 6.
+ */
 #include "http.h"
 
 #include "access.h"
 #include "base/clock.h"
+#include "headers.h"
+#include "lanes.h"
 #include "metrics.h"
 #include "respond.h"
 
@@ -9,33 +27,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-typedef enum stage {
-    STAGE_IDLE,
-    STAGE_HEADERS,
-    STAGE_BODY,
-    STAGE_WORKER,
-} stage;
-
-/* A connection, and the one request that it has at a time. */
-typedef struct exchange {
-    task task; /* first, so that a worker can find the rest */
-    server *server;
-    struct MHD_Connection *connection;
-    watch watch;
-
-    stage stage;
-    bool accepted; /* it came before the drain began to refuse */
-    bool answered;
-    int64_t start_us;
-    char *target;
-    const api_route *route;
-    api_account account;
-    api_buffer body;
-    size_t received_bytes;
-    api_request request;
-    api_reply reply; /* once it holds a problem, the rest of the body is discarded */
-} exchange;
 
 static void end_request(exchange *current)
 {
@@ -52,7 +43,7 @@ static void end_request(exchange *current)
 }
 
 /* A proxy may send the whole URL. */
-static const char *from_path(const char *target)
+static const char *path_of(const char *target)
 {
     if (strncasecmp(target, "http://", strlen("http://")) != 0)
         return target;
@@ -69,10 +60,11 @@ static void *on_request_line(void *closure, const char *target, struct MHD_Conne
     if (!current || !target)
         return NULL;
     end_request(current);
-    current->target = strdup(from_path(target));
+    current->target = strdup(path_of(target));
     if (!current->target)
         return NULL;
-    /* Counted before the look, so that a drain either waits for this request or refuses it. */
+    headers_skip_cookies(connection, target);
+    /* Count it before reading `refusing`, so that a drain either waits for it or refuses it. */
     self->accepted_count++;
     current->accepted = !self->refusing;
     if (!current->accepted)
@@ -88,7 +80,7 @@ static void *on_request_line(void *closure, const char *target, struct MHD_Conne
     return current;
 }
 
-static void record(exchange *current)
+static void count_and_log(exchange *current)
 {
     const api_reply *reply = &current->reply;
     const int64_t now_us = monotonic_us();
@@ -106,8 +98,15 @@ static void record(exchange *current)
 static enum MHD_Result send_reply(exchange *current)
 {
     api_buffer_release(&current->body);
-    record(current);
+    count_and_log(current);
     return respond(current->connection, &current->reply, current->server);
+}
+
+static enum MHD_Result send_reply_and_close(exchange *current)
+{
+    count_and_log(current);
+    respond_on_socket(current->watch.socket, &current->reply);
+    return MHD_NO;
 }
 
 static bool is_past_discarding(const exchange *current, size_t body_bytes)
@@ -130,6 +129,9 @@ static enum MHD_Result take_headers(exchange *current, const char *method)
     current->request =
         (api_request){.method = method, .target = current->target, .account = &current->account};
 
+    headers_check(&current->reply, current->connection);
+    if (current->reply.problem)
+        return send_reply_and_close(current);
     access_check(&current->reply, current->connection, method, route, current->server->settings);
     if (!current->accepted && !(route && route->access == API_ACCESS_PROBE))
         api_refuse(&current->reply, API_DRAINING, "this replica is stopping: try again");
@@ -162,46 +164,26 @@ static enum MHD_Result take_body(exchange *current, const char *bytes, size_t co
         keep_body(current, bytes, count);
     if (current->reply.problem)
         api_buffer_release(&current->body);
-    if (!is_past_discarding(current, current->received_bytes))
-        return MHD_YES;
-    record(current);
-    respond_on_socket(current->watch.socket, &current->reply);
-    return MHD_NO;
-}
-
-static void answer_on_worker(task *job)
-{
-    exchange *current = (exchange *)job;
-    current->answered = api_answer(&current->reply, &current->request, &current->server->host);
-    MHD_resume_connection(current->connection);
-}
-
-/* Suspending frees this thread for its other connections. It is called again on resuming. */
-static enum MHD_Result hand_to_worker(exchange *current)
-{
-    server *self = current->server;
-    current->stage = STAGE_WORKER;
-    watchdog_pause(&current->watch);
-    MHD_suspend_connection(current->connection);
-    if (!workers_submit(current->request.lane == API_LANE_HEAVY ? &self->heavy : &self->waiting,
-                        &current->task)) {
-        api_refuse(&current->reply, API_OVERLOADED,
-                   "the queue for the workers is full: try again in a second");
-        current->answered = true;
-        MHD_resume_connection(current->connection);
-    }
+    if (is_past_discarding(current, current->received_bytes))
+        return send_reply_and_close(current);
     return MHD_YES;
 }
 
 static enum MHD_Result answer(exchange *current)
 {
+    api_request *request = &current->request;
     if (current->stage == STAGE_BODY) {
-        current->request.body = current->body.bytes;
-        current->request.body_bytes = current->body.used_bytes;
-        current->answered = current->reply.problem ||
-                            api_answer(&current->reply, &current->request, &current->server->host);
+        current->stage = STAGE_ANSWER;
+        current->answered = current->reply.problem != API_NO_PROBLEM;
+        request->body = current->body.bytes;
+        request->body_bytes = current->body.used_bytes;
     }
-    return current->answered ? send_reply(current) : hand_to_worker(current);
+    if (!current->answered && request->lane == API_LANE_QUICK)
+        current->answered = api_answer(&current->reply, request, &current->server->host);
+    if (current->answered)
+        return send_reply(current);
+    lanes_submit(current);
+    return MHD_YES;
 }
 
 static enum MHD_Result on_request(void *closure, struct MHD_Connection *connection,
@@ -236,10 +218,8 @@ static void on_connection(void *closure, struct MHD_Connection *connection, void
     if (!current)
         return;
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-        *current = (exchange){.task.run = answer_on_worker,
-                              .server = self,
-                              .connection = connection,
-                              .body.meter = &current->account.meter};
+        *current = (exchange){
+            .server = self, .connection = connection, .body.meter = &current->account.meter};
         watchdog_add(
             &self->watchdog, &current->watch,
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
@@ -262,7 +242,7 @@ struct MHD_Daemon *http_start(server *self, int listener)
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_THREAD_POOL_SIZE, threads > 1 ? threads : 0,
         MHD_OPTION_CONNECTION_LIMIT, self->watchdog.limit + HTTP_SPARE_CONNECTIONS + threads,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADERS_BUFFER_BYTES,
         MHD_OPTION_CONNECTION_TIMEOUT, silence_s,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, self,
         MHD_OPTION_URI_LOG_CALLBACK, on_request_line, self,

@@ -10,7 +10,7 @@
 /* The daemon takes over the listening socket. NULL on failure. */
 struct MHD_Daemon *http_start(server *self, int listener);
 
-/* No request may be with a worker. */
+/* No request may be on another lane. */
 void http_stop(struct MHD_Daemon *daemon);
 
 #endif

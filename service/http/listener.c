@@ -54,6 +54,9 @@ fp_status listener_open(listener *out, const char *host, unsigned port, fp_conte
     out->socket = listen_on(chosen);
     const int reason = errno;
     freeaddrinfo(addresses);
+    /* "::" means everywhere, and on a kernel without IPv6 that is each IPv4 address. */
+    if (out->socket < 0 && reason == EAFNOSUPPORT && strcmp(host, "::") == 0)
+        return listener_open(out, "0.0.0.0", port, context);
     if (out->socket < 0)
         return fp_fail(context, FP_SYSTEM, FP_HERE, "cannot listen on %s port %u: %s%s", host, port,
                        strerror(reason),

@@ -5,7 +5,8 @@
 
 static const int64_t bucket_ends_us[] = {100,    500,    1000,    5000,    10000,   50000,
                                          100000, 500000, 1000000, 5000000, 30000000};
-static const unsigned statuses[] = {200, 204, 400, 401, 403, 404, 405, 413, 422, 503, 500};
+/* The last one also stands for any other. */
+static const unsigned statuses[] = {200, 204, 400, 401, 403, 404, 405, 413, 422, 431, 503, 500};
 
 typedef struct route_metrics {
     _Atomic int64_t by_status[FP_COUNT_OF(statuses)];
@@ -50,7 +51,7 @@ static void write_heading(api_buffer *out, const char *name, const char *type, c
     api_buffer_print(out, "# HELP fedplan_%s %s\n# TYPE fedplan_%s %s\n", name, help, name, type);
 }
 
-/* Leaves the labels open. */
+/* Writes the name and the route's labels. The caller may add labels, and closes the brace. */
 static void write_series(api_buffer *out, const char *name, size_t route)
 {
     const bool routed = route < api_route_count;
@@ -113,8 +114,12 @@ void metrics_write(const api_host *host, api_buffer *out)
                  "The part of the budget that is held.");
     write_single(out, "requests_in_flight", "gauge", self->accepted_count,
                  "Requests being received, planned or sent.");
-    write_single(out, "heavy_plans", "gauge", self->heavy.task_count,
-                 "Heavy plans that run or wait for a worker.");
+    write_single(out, "heavy_plans", "gauge", self->heavy.queue.plan_count,
+                 "Heavy plans that run or wait for a thread.");
+    write_single(out, "plans_abandoned_total", "counter", self->abandoned_count,
+                 "Plans stopped because their callers had closed the connection.");
+    write_single(out, "plans_timed_out_total", "counter", self->timed_out_count,
+                 "Plans stopped at --max-plan-seconds.");
     write_single(out, "connections", "gauge", self->watchdog.open_count, "Open connections.");
     write_single(out, "connections_too_slow_total", "counter", self->watchdog.timed_out_count,
                  "Connections closed for missing a deadline.");

@@ -27,7 +27,7 @@ static void add_headers(struct MHD_Response *response, const api_reply *reply)
     if (reply->warning_codes[0])
         MHD_add_response_header(response, "Fedplan-Warnings", reply->warning_codes);
     if (reply->status == MHD_HTTP_UNAUTHORIZED)
-        MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
+        MHD_add_response_header(response, "WWW-Authenticate", "Bearer realm=\"fedplan\"");
     if (reply->status == MHD_HTTP_SERVICE_UNAVAILABLE)
         MHD_add_response_header(response, "Retry-After", "1");
 }

@@ -10,7 +10,10 @@
 enum MHD_Result respond(struct MHD_Connection *connection, const api_reply *reply,
                         const server *self);
 
-/* For the middle of a body, where libmicrohttpd sends nothing. Close the connection afterwards. */
+/*
+ * For a refusal that libmicrohttpd would not send: in the middle of a body, or with its buffer full
+ * of headers. Close the connection afterwards.
+ */
 void respond_on_socket(int socket, const api_reply *reply);
 
 #endif

@@ -20,6 +20,7 @@ bool server_open(server *self, const settings *chosen)
                      .watchdog = {.lock = PTHREAD_MUTEX_INITIALIZER,
                                   .limit = chosen->max_connections,
                                   .timeout_us = chosen->timeout_us}};
+    plan_pool_init(&self->heavy, chosen->plan_threads, chosen->queue_length, chosen->max_plan_us);
     self->host.store =
         chosen->redis ? store_open_redis(chosen->redis) : store_open_memory(&self->budget);
     api_start();

@@ -3,19 +3,22 @@
 #define SERVICE_SERVER_H
 
 #include "settings/settings.h"
+#include "threads/plan_pool.h"
+#include "threads/thread_pool.h"
 #include "watchdog.h"
-#include "workers.h"
 
 #include <api/api.h>
 
 typedef struct server {
-    api_host host; /* first, so that its calls can find the rest */
+    api_host host; /* first, so that its callbacks can find the server from it */
     const settings *settings;
     api_budget budget;
     struct route_metrics *routes;
     watchdog watchdog;
-    workers waiting;
-    workers heavy;
+    thread_pool waiting;
+    plan_pool heavy;
+    _Atomic int64_t abandoned_count; /* of plans */
+    _Atomic int64_t timed_out_count;
     atomic_bool refusing;       /* new work, in the last part of a drain */
     atomic_uint accepted_count; /* requests that a drain waits for */
 } server;

@@ -1,6 +1,7 @@
 #include "watchdog.h"
 
 #include "base/clock.h"
+#include "base/peer.h"
 
 #include <linux/tcp.h>
 #include <netinet/in.h>
@@ -8,6 +9,8 @@
 
 /* A transfer that keeps this pace may take as long as it needs. */
 #define LEAST_BYTES_PER_S 32768
+/* A connection that took its last step longer ago is asked whether its client has closed. */
+#define QUIET_US 50000
 
 /* The connection's own thread then sees the end of the stream, and cleans up. */
 static void close_watched(watchdog *dog, watch *watched, _Atomic int64_t *count)
@@ -61,13 +64,27 @@ static bool keeps_pace(watch *watched, int64_t timeout_us)
     return watched->moved_bytes > before_bytes + (uint64_t)timeout_us * LEAST_BYTES_PER_S / 1000000;
 }
 
+/*
+ * libmicrohttpd 0.9.75 misses a close that arrives with the last bytes that it reads. Shutting our
+ * reading side wakes it. What was received can still be read, and a reply can still be sent.
+ */
+static void wake_if_peer_closed(const watch *watched)
+{
+    if (peer_state_of(watched->socket) != PEER_OPEN)
+        shutdown(watched->socket, SHUT_RD);
+}
+
 void watchdog_patrol(watchdog *dog)
 {
     const int64_t now_us = monotonic_us();
     pthread_mutex_lock(&dog->lock);
     for (watch *each = LIST_FIRST(&dog->watches); each; each = LIST_NEXT(each, link)) {
         int64_t deadline_us = each->deadline_us;
-        if (each->closed || deadline_us > now_us)
+        if (each->closed || deadline_us == WATCH_PAUSED)
+            continue;
+        if (now_us - (deadline_us - dog->timeout_us) > QUIET_US)
+            wake_if_peer_closed(each);
+        if (deadline_us > now_us)
             continue;
         const bool alive = keeps_pace(each, dog->timeout_us);
         /* If the deadline has moved meanwhile, the client has taken its step. */

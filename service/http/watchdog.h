@@ -1,6 +1,6 @@
 /*
- * Closes the connections of clients that idle, drip or never read. libmicrohttpd's own timeout
- * covers only silence, and at its connection limit it turns the probes away too.
+ * Closes the connections of clients that idle, drip, never read or have gone. libmicrohttpd's own
+ * timeout covers only silence, and at its connection limit it turns the probes away too.
  */
 #ifndef SERVICE_WATCHDOG_H
 #define SERVICE_WATCHDOG_H
@@ -48,6 +48,7 @@ static inline void watchdog_pause(watch *watched)
     atomic_store(&watched->deadline_us, WATCH_PAUSED);
 }
 
+/* Call it several times a second. */
 void watchdog_patrol(watchdog *dog);
 
 #endif

@@ -25,9 +25,10 @@ static const flag flags[] = {
     {"port", "PORT", read_port, AT(port), "8080", "0 picks a free one"},
     {"threads", "N", read_count, AT(threads), NULL,
      "for connections and small plans (default: the CPUs, at most 8)"},
-    {"workers", "N", read_count, AT(workers), NULL,
+    {"workers", "N", read_count, AT(plan_threads), NULL,
      "threads for heavy plans (default: the CPUs, from 2 to 16)"},
     {"queue", "N", read_count, AT(queue_length), "64", "heavy plans that may wait"},
+    {"max-plan-seconds", "N", read_timeout_us, AT(max_plan_us), "120", "that one plan may run"},
     {"memory-budget", "SIZE", read_size_bytes, AT(memory_budget_bytes), "1Gi",
      "for all bodies, plans and replies"},
     {"max-body", "SIZE", read_size_bytes, AT(max_body_bytes), "32Mi", "of one request"},
@@ -131,7 +132,7 @@ static fp_status complete(settings *out, fp_context *context)
         return fp_fail(context, FP_INVALID, FP_HERE,
                        "--memory-budget is %zu bytes, and must be at least %dMi",
                        out->memory_budget_bytes, LEAST_BUDGET_MIB);
-    if (out->threads > MOST_THREADS || out->workers > MOST_THREADS)
+    if (out->threads > MOST_THREADS || out->plan_threads > MOST_THREADS)
         return fp_fail(context, FP_INVALID, FP_HERE, "--threads and --workers go up to %d",
                        MOST_THREADS);
     cpu_set_t allowed;
@@ -139,8 +140,8 @@ static fp_status complete(settings *out, fp_context *context)
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 16;
     if (!out->threads)
         out->threads = MIN(cpus, 8);
-    if (!out->workers)
-        out->workers = MIN(MAX(cpus, 2), 16);
+    if (!out->plan_threads)
+        out->plan_threads = MIN(MAX(cpus, 2), 16);
     /* Connections' buffers then come to under a tenth of the budget, on top of it. */
     if (!out->max_connections)
         out->max_connections = (unsigned)MIN(out->memory_budget_bytes / (256 << 10), 1000000);

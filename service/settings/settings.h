@@ -9,12 +9,6 @@
 
 #include <stdio.h>
 
-/*
- * libmicrohttpd's buffer for one connection. Each request clears it, so it is only large enough for
- * the 8 KiB of cookies that proxies pass on, which it holds twice.
- */
-#define CONNECTION_BYTES ((size_t)20 << 10)
-
 typedef struct origin {
     const char *name;
     const struct origin *next;
@@ -24,11 +18,12 @@ typedef struct settings {
     const char *host;
     unsigned port;
     unsigned threads;
-    unsigned workers;
+    unsigned plan_threads; /* --workers */
     unsigned queue_length;
     unsigned max_connections;
     size_t memory_budget_bytes;
     size_t max_body_bytes;
+    int64_t max_plan_us;
     int64_t timeout_us;
     int64_t drain_delay_us;
     int64_t grace_us;

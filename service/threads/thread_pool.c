@@ -1,13 +1,10 @@
-#include "workers.h"
+#include "thread_pool.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 
 static void *work(void *argument)
 {
-    workers *pool = argument;
-    /* On Linux this touches the calling thread alone. */
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + pool->niceness);
+    thread_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     for (;;) {
         while (STAILQ_EMPTY(&pool->queue) && !pool->stopping)
@@ -17,7 +14,7 @@ static void *work(void *argument)
             break;
         STAILQ_REMOVE_HEAD(&pool->queue, link);
         pthread_mutex_unlock(&pool->lock);
-        next->run(next);
+        next->run(next->argument);
         pthread_mutex_lock(&pool->lock);
         pool->task_count--;
     }
@@ -25,21 +22,20 @@ static void *work(void *argument)
     return NULL;
 }
 
-bool workers_start(workers *pool, unsigned threads, unsigned queue_length, int niceness)
+bool thread_pool_start(thread_pool *pool, unsigned threads, unsigned queue_length)
 {
-    *pool = (workers){.lock = PTHREAD_MUTEX_INITIALIZER,
-                      .changed = PTHREAD_COND_INITIALIZER,
-                      .queue = STAILQ_HEAD_INITIALIZER(pool->queue),
-                      .task_limit = threads + queue_length,
-                      .niceness = niceness,
-                      .threads = calloc(threads, sizeof(pthread_t))};
+    *pool = (thread_pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+                          .changed = PTHREAD_COND_INITIALIZER,
+                          .queue = STAILQ_HEAD_INITIALIZER(pool->queue),
+                          .task_limit = threads + queue_length,
+                          .threads = calloc(threads, sizeof(pthread_t))};
     while (pool->threads && pool->thread_count < threads &&
            pthread_create(&pool->threads[pool->thread_count], NULL, work, pool) == 0)
         pool->thread_count++;
     return pool->thread_count == threads;
 }
 
-bool workers_submit(workers *pool, task *added)
+bool thread_pool_submit(thread_pool *pool, task *added)
 {
     pthread_mutex_lock(&pool->lock);
     const bool has_room = pool->task_count < pool->task_limit;
@@ -52,7 +48,7 @@ bool workers_submit(workers *pool, task *added)
     return has_room;
 }
 
-void workers_stop(workers *pool)
+void thread_pool_stop(thread_pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
     pool->stopping = true;

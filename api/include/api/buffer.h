@@ -11,6 +11,8 @@ typedef struct api_buffer {
     size_t used_bytes;
     size_t capacity_bytes;
     bool failed;
+    bool stopped;         /* it failed because of stop_flag */
+    const int *stop_flag; /* optional: see fp_context */
 } api_buffer;
 
 /* Not charged to the meter, so that probes and refusals are answered whatever is left. */
@@ -28,6 +30,14 @@ static inline char *api_buffer_room(api_buffer *buffer, size_t bytes)
 static inline void api_buffer_keep(api_buffer *buffer, const char *end)
 {
     buffer->used_bytes = (size_t)(end - buffer->bytes);
+}
+
+/* For the condition of a loop that writes much. It fails the buffer once stop_flag is set. */
+static inline bool api_buffer_goes_on(api_buffer *buffer)
+{
+    if (buffer->stop_flag && __atomic_load_n(buffer->stop_flag, __ATOMIC_RELAXED))
+        buffer->failed = buffer->stopped = true;
+    return !buffer->failed;
 }
 
 void api_buffer_add(api_buffer *buffer, const void *bytes, size_t count);

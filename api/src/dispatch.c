@@ -62,17 +62,11 @@ static fp_status parse_body(json_t **tree, dispatch *job)
 {
     const api_request *request = job->call.request;
     job->parsing = true;
-    if (request->body_bytes > API_SMALL_BODY_BYTES) {
+    if (request->body_bytes > API_SMALL_BODY_BYTES)
         FP_TRY(api_need_lane(&job->call, API_LANE_HEAVY));
-        /* A trial charge refuses a hopeless body before seconds go into parsing it. */
-        fp_meter *meter = &request->account->meter;
-        const size_t tree_bytes = api_least_tree_bytes(request->body, request->body_bytes);
-        if (!meter->charge(meter, tree_bytes))
-            return FP_NO_MEMORY;
-        meter->refund(meter, tree_bytes);
-    }
-    const fp_status status = api_parse(tree, &job->position, request->body ? request->body : "",
-                                       request->body_bytes, job->call.context);
+    const fp_status status =
+        api_parse_body(tree, &job->position, request->body ? request->body : "",
+                       request->body_bytes, job->route->endpoint->body, job->call.context);
     if (status == FP_INVALID)
         job->call.problem = API_INVALID_JSON;
     job->parsing = status == FP_NO_MEMORY;
@@ -119,6 +113,7 @@ static fp_status write_answer(api_call *call, const api_endpoint *endpoint, void
     /* Reserve the reply's buffer first, so that a stored report is always acknowledged. */
     if (!api_buffer_room(call->out, 1))
         return FP_NO_MEMORY;
+    call->out->stop_flag = call->context->stop_flag;
     if (call->query.format != API_FORMAT_JSON) {
         FP_TRY(answer(call, decoded));
     } else {
@@ -128,7 +123,9 @@ static fp_status write_answer(api_call *call, const api_endpoint *endpoint, void
             api_write_warnings(call->out, call->context->warnings);
         api_close_document(call->out);
     }
-    return call->out->failed ? FP_NO_MEMORY : FP_OK;
+    if (call->out->failed)
+        return call->out->stopped ? FP_STOPPED : FP_NO_MEMORY;
+    return FP_OK;
 }
 
 static fp_status run(dispatch *job)

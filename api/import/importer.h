@@ -12,6 +12,8 @@ typedef struct api_cluster_request {
     size_t node_count;
     json_t *ray;
     struct api_kubernetes_listings *kubernetes;
+    struct api_slurm_listings *slurm;
+    json_t *kuberay;
     json_t *gpu_memory;
     fp_amounts client;
     bool has_client;

@@ -44,4 +44,4 @@ static fp_status answer(api_call *call, void *decoded)
 }
 
 const api_endpoint api_flower_settings = {
-    .answer = answer, .body = &request_schema, .query = &api_text_query};
+    .answer = answer, .body = &request_schema, .query = &api_text_query, .takes_cluster = true};

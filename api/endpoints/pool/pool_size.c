@@ -96,4 +96,4 @@ static fp_status answer(api_call *call, void *request)
 }
 
 const api_endpoint api_pool_size = {
-    .answer = answer, .body = &api_pool_schema, .query = &api_csv_query};
+    .answer = answer, .body = &api_pool_schema, .query = &api_csv_query, .takes_cluster = true};

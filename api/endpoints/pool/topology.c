@@ -56,5 +56,6 @@ static fp_status describe_topology(api_call *call, void *decoded)
     return FP_OK;
 }
 
-const api_endpoint api_get_topology = {.answer = describe_topology};
-const api_endpoint api_post_topology = {.answer = describe_topology, .body = &request_schema};
+const api_endpoint api_get_topology = {.answer = describe_topology, .query = &api_json_query};
+const api_endpoint api_post_topology = {
+    .answer = describe_topology, .body = &request_schema, .query = &api_json_query};

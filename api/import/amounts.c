@@ -3,14 +3,28 @@
 #include <fedplan/pool.h>
 #include <fedplan/quantity.h>
 
+#include <string.h>
+
 fp_status api_decode_amount(void *member, json_t *value, const api_field *field,
                             fp_context *context)
 {
+    if (json_string_length(value) > API_MAX_AMOUNT_BYTES)
+        return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
+                       "has %zu bytes, and the limit for an amount is %d",
+                       json_string_length(value), API_MAX_AMOUNT_BYTES);
     if (json_is_string(value))
         return fp_parse_amount(member, json_string_value(value), context);
     if (!json_is_number(value))
         return api_wrong_type(context, value, "a number, or text such as \"3.5Gi\"");
     return api_decode_real(member, value, field, context);
+}
+
+fp_status api_check_resource_name(const char *name, fp_context *context)
+{
+    if (strlen(name) <= API_MAX_RESOURCE_NAME_BYTES)
+        return FP_OK;
+    return fp_fail(context, FP_OVER_LIMIT, FP_HERE, "has a name of %zu bytes, and the limit is %d",
+                   strlen(name), API_MAX_RESOURCE_NAME_BYTES);
 }
 
 fp_status api_decode_resources(void *member, json_t *value, const api_field *field,
@@ -27,6 +41,7 @@ fp_status api_decode_resources(void *member, json_t *value, const api_field *fie
             continue;
         fp_resource *item = &items[count++];
         item->name = json_object_iter_key(at);
+        FP_TRY(api_check_resource_name(item->name, context));
         FP_TRY_IN(context, fp_at_key(item->name),
                   api_decode_amount(&item->amount, amount, field, context));
     }

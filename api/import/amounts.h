@@ -4,9 +4,16 @@
 
 #include "read/decode.h"
 
+/* In bytes. A pool may look at each of these once for each node. */
+#define API_MAX_AMOUNT_BYTES 256
+#define API_MAX_RESOURCE_NAME_BYTES 1024
+
 api_decoder api_decode_amount;     /* into a double */
 api_decoder api_decode_resources;  /* a map of amounts, into an fp_resources */
 api_decoder api_decode_gpu_memory; /* one amount or a list, into an fp_gpu_memory */
+
+/* For a key of a map of amounts. */
+fp_status api_check_resource_name(const char *name, fp_context *context);
 
 #define API_AMOUNT(key, type, member, ...) \
     API_TYPED(key, type, member, double, api_decode_amount, __VA_ARGS__)

@@ -41,17 +41,29 @@ static fp_status choose_importer(const api_importer **importer, const api_cluste
                    "is a second cluster: give one of \"nodes\", \"ray\" and \"kubernetes\"");
 }
 
+fp_status api_check_units(const fp_pool_spec *spec, const api_cluster *cluster,
+                          const api_cluster_request *request, fp_context *context)
+{
+    /* No tool lists a GPU of under 1 MiB, so such an amount was typed, if only beside the cluster.
+     */
+    const fp_typed_amounts typed = {.client = !cluster->client_at,
+                                    .node_memory = request->nodes != NULL,
+                                    .node_gpu_memory = true};
+    return api_trace_error(fp_check_pool_units(spec, typed, context), cluster, context);
+}
+
 fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *request, api_call *call)
 {
     fp_context *context = call->context;
-    *cluster =
-        (api_cluster){.spec.client = request->has_client ? request->client : api_default_client};
+    const api_client *client = request->has_client ? &request->client : &api_default_client;
+    *cluster = (api_cluster){.spec.client = client->amounts};
     FP_TRY(choose_importer(&cluster->importer, request, context));
     FP_TRY(cluster->importer->import(cluster, request, call));
     cluster->spec.nodes = cluster->nodes;
-    cluster->spec.reserve = request->reserve;
+    api_apply_reserve(&cluster->spec, &request->reserve);
     if (request->gpu_memory)
         FP_TRY_IN(context, fp_at("gpu_memory"), api_add_gpu_memory(cluster, request, context));
+    FP_TRY(api_check_units(&cluster->spec, cluster, request, context));
     return cluster->importer->finish ? cluster->importer->finish(cluster, request, call) : FP_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include "importer.h"
 #include "kubernetes/listings.h"
+#include "reserve.h"
 #include "typed.h"
 
 /* For the table of a request that is, or begins with, an api_cluster_request. */
@@ -20,6 +21,10 @@
 
 fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *request,
                            api_call *call);
+
+/* fp_check_pool_units for a cluster, with `spec` in place of its own. api_load_cluster calls it. */
+fp_status api_check_units(const fp_pool_spec *spec, const api_cluster *cluster,
+                          const api_cluster_request *request, fp_context *context);
 
 /* Passes a planner's status on, and moves its error from the spec to the request's own fields. */
 fp_status api_trace_error(fp_status status, const api_cluster *cluster, fp_context *context);

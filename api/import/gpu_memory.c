@@ -1,65 +1,179 @@
+/*
+ * The value is one amount, a list with one for each GPU, or a map of those by node name or GPU
+ * model. It beats what a listing says of a node's GPUs, and gives way to what the user said of
+ * them, by typing it on the node or by pasting nvidia-smi's output.
+ */
 #include "gpu_memory.h"
 
 #include "amounts.h"
-#include "read/json_heap.h"
 
-/* The map's key for a node: its name, or else its GPU model. NULL if it has neither. */
-static const char *key_for(const api_cluster *cluster, size_t index, const json_t *map)
+#include <fedplan/decimal.h>
+#include <fedplan/topology.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+/* One value, which is decoded when a node first needs it. */
+typedef struct entry {
+    const char *key; /* "" if the value is no map's */
+    json_t *value;
+    bool known; /* the key is some node's name or model */
+    bool decoded;
+    fp_gpu_memory memory;
+} entry;
+
+typedef struct entries {
+    entry *items; /* sorted by key */
+    size_t count;
+} entries;
+
+static int compare_keys(const void *a, const void *b)
 {
-    const char *name = cluster->nodes[index].name;
-    const char *model = cluster->gpu_models ? cluster->gpu_models[index] : NULL;
-    return name && json_object_get(map, name)     ? name
-           : model && json_object_get(map, model) ? model
-                                                  : NULL;
+    return strcmp(((const entry *)a)->key, ((const entry *)b)->key);
 }
 
-static fp_status copy_map(void *map)
+static fp_status list_entries(entries *map, json_t *object, fp_context *context)
 {
-    *(json_t **)map = json_copy(*(json_t **)map);
+    map->count = 0;
+    FP_TRY(FP_ALLOC(context, map->items, json_object_size(object)));
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        if (!json_is_null(json_object_iter_value(at)))
+            map->items[map->count++] =
+                (entry){.key = json_object_iter_key(at), .value = json_object_iter_value(at)};
+    }
+    FP_TRY(fp_spend(context, 100 * (int64_t)map->count));
+    qsort(map->items, map->count, sizeof *map->items, compare_keys);
     return FP_OK;
 }
 
-static fp_status map_gpu_memory(api_cluster *cluster, json_t *map, fp_context *context)
+/* Marks it as known. NULL if there is none, or `key` is NULL. */
+static entry *find_entry(const entries *map, const char *key)
 {
-    json_t *unused = map;
-    FP_TRY(api_build_json(copy_map, &unused));
-    for (size_t i = 0; i < cluster->spec.node_count; i++) {
-        const char *key = key_for(cluster, i, map);
-        if (!key)
-            continue;
-        json_object_del(unused, key);
-        json_t *amount = json_object_get(map, key);
-        if (cluster->nodes[i].num_gpus > 0 && !json_is_null(amount))
-            FP_TRY_IN(context, fp_at_key(key),
-                      api_decode_amount(&cluster->nodes[i].gpu_memory.each, amount, NULL, context));
-        cluster->nodes[i].gpu_memory.list = NULL;
-    }
-    if (json_object_size(unused) == 0)
-        return FP_OK;
-    return fp_warn(context, FP_CODE(ignored_field),
-                   "\"gpu_memory\" has the key \"%.100s\", which is no node's name or GPU model.",
-                   json_object_iter_key(json_object_iter(unused)));
+    entry *found =
+        key ? bsearch(&(entry){.key = key}, map->items, map->count, sizeof *found, compare_keys)
+            : NULL;
+    if (found)
+        found->known = true;
+    return found;
 }
 
-/* What a listing says gives way to this. What the user typed on a node does not. */
+static fp_status decode_entry(entry *source, fp_context *context)
+{
+    if (!source->decoded)
+        FP_TRY_IN(context, fp_at_key(source->key),
+                  api_decode_gpu_memory(&source->memory, source->value, NULL, context));
+    source->decoded = true;
+    return FP_OK;
+}
+
+static fp_status check_length(const entry *source, const fp_node *node, fp_context *context)
+{
+    const fp_gpu_memory *memory = &source->memory;
+    if (!memory->list || (memory->count <= FP_MAX_GPUS && (double)memory->count == node->num_gpus))
+        return FP_OK;
+    return fp_fail(
+        context, FP_INVALID, fp_at_key(source->key),
+        "lists %zu amounts, which is not one for each GPU of a node that has %s: give one "
+        "amount, or a map by node name or GPU model",
+        memory->count, fp_show_real(node->num_gpus).text);
+}
+
+/* Gives the node a list and cards of its own, which the caller may change. */
+static fp_status copy_cards(double **list, fp_gpu_card **cards, fp_node *node, fp_context *context)
+{
+    const size_t count = (size_t)node->num_gpus;
+    FP_TRY(FP_ALLOC(context, *list, count));
+    FP_TRY(FP_ALLOC(context, *cards, count));
+    for (size_t gpu = 0; gpu < count; gpu++) {
+        (*list)[gpu] = node->gpu_cards ? node->gpu_memory.list[gpu] : 0;
+        (*cards)[gpu] =
+            node->gpu_cards
+                ? node->gpu_cards[gpu]
+                : (fp_gpu_card){.number = (int64_t)gpu,
+                                .why_unknown = "is of a model that gpu_memory does not list"};
+    }
+    node->gpu_memory = (fp_gpu_memory){.list = *list, .count = count};
+    node->gpu_cards = *cards;
+    return FP_OK;
+}
+
+static fp_status apply_entry(fp_node *node, entry *source, bool keep_known, fp_context *context)
+{
+    const bool all_known =
+        !node->gpu_cards && (node->gpu_memory.list || node->gpu_memory.each != 0);
+    if (node->num_gpus == 0 || (keep_known && all_known))
+        return FP_OK;
+    FP_TRY(decode_entry(source, context));
+    FP_TRY(check_length(source, node, context));
+    if (!node->gpu_cards) {
+        node->gpu_memory = source->memory;
+        return FP_OK;
+    }
+    double *list;
+    fp_gpu_card *cards;
+    FP_TRY(copy_cards(&list, &cards, node, context));
+    for (size_t gpu = 0; gpu < node->gpu_memory.count; gpu++) {
+        if (keep_known && !cards[gpu].why_unknown)
+            continue;
+        list[gpu] = source->memory.list ? source->memory.list[gpu] : source->memory.each;
+        cards[gpu].why_unknown = NULL;
+    }
+    return FP_OK;
+}
+
+/* For a node whose GPUs are of several models. */
+static fp_status apply_models(fp_node *node, const char *const *models, const entries *map,
+                              fp_context *context)
+{
+    double *list;
+    fp_gpu_card *cards;
+    FP_TRY(copy_cards(&list, &cards, node, context));
+    for (size_t gpu = 0; gpu < node->gpu_memory.count; gpu++) {
+        entry *source = find_entry(map, models[gpu]);
+        if (!source)
+            continue;
+        FP_TRY_IN(context, fp_at_key(source->key),
+                  api_decode_amount(&list[gpu], source->value, NULL, context));
+        cards[gpu].why_unknown = NULL;
+    }
+    return fp_spend(context, 100 * (int64_t)node->gpu_memory.count);
+}
+
+static fp_status apply_map(api_cluster *cluster, json_t *object, bool keep_known,
+                           fp_context *context)
+{
+    entries map;
+    FP_TRY(list_entries(&map, object, context));
+    for (size_t i = 0; i < cluster->spec.node_count; i++) {
+        fp_node *node = &cluster->nodes[i];
+        entry *by_name = find_entry(&map, node->name);
+        entry *by_model = find_entry(&map, cluster->gpu_models ? cluster->gpu_models[i] : NULL);
+        if (cluster->mixed_gpu_models && cluster->mixed_gpu_models[i]) {
+            FP_TRY(apply_models(node, cluster->mixed_gpu_models[i], &map, context));
+            by_model = NULL;
+        }
+        if (by_name || by_model)
+            FP_TRY(apply_entry(node, by_name ? by_name : by_model, keep_known, context));
+    }
+    for (size_t i = 0; i < map.count; i++) {
+        if (!map.items[i].known)
+            return fp_warn(
+                context, FP_CODE(ignored_field),
+                "\"gpu_memory\" has the key \"%.100s\", which is no node's name or GPU model.",
+                map.items[i].key);
+    }
+    return FP_OK;
+}
+
 fp_status api_add_gpu_memory(api_cluster *cluster, const api_cluster_request *request,
                              fp_context *context)
 {
+    const bool keep_known = request->nodes || request->nvidia_smi;
     if (json_is_object(request->gpu_memory))
-        return map_gpu_memory(cluster, request->gpu_memory, context);
-    fp_gpu_memory memory;
-    FP_TRY(api_decode_gpu_memory(&memory, request->gpu_memory, NULL, context));
-    for (fp_node *node = cluster->nodes; node < cluster->nodes + cluster->spec.node_count; node++) {
-        const bool typed = request->nodes && (node->gpu_memory.list || node->gpu_memory.each != 0);
-        if (node->num_gpus == 0 || typed)
-            continue;
-        if (memory.list && (memory.count > FP_MAX_GPUS || (double)memory.count != node->num_gpus))
-            return fp_fail(
-                context, FP_INVALID, FP_HERE,
-                "lists %zu amounts, which is not one for each GPU of each node: give one "
-                "amount, or a map by node name or GPU model",
-                memory.count);
-        node->gpu_memory = memory;
-    }
+        return apply_map(cluster, request->gpu_memory, keep_known, context);
+    entry only = {.key = "", .value = request->gpu_memory};
+    FP_TRY(decode_entry(&only, context));
+    for (size_t i = 0; i < cluster->spec.node_count; i++)
+        FP_TRY(apply_entry(&cluster->nodes[i], &only, keep_known, context));
     return FP_OK;
 }

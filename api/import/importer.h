@@ -6,6 +6,20 @@
 
 #include <fedplan/pool.h>
 
+typedef struct api_client {
+    fp_amounts amounts;
+    bool has_memory; /* so that a typed 0 wins over a pilot */
+    bool has_gpu_memory;
+} api_client;
+
+/* Each member that a user types is an amount or a percentage. See fp_pool_spec. */
+typedef struct api_reserve {
+    fp_amounts amounts;
+    fp_amounts percent;
+    const fp_gpu_reserve *gpus;
+    size_t gpu_count;
+} api_reserve;
+
 /* Each format's member is a pointer, which is NULL when the request does not use that format. */
 typedef struct api_cluster_request {
     fp_node *nodes;
@@ -15,9 +29,10 @@ typedef struct api_cluster_request {
     struct api_slurm_listings *slurm;
     json_t *kuberay;
     json_t *gpu_memory;
-    fp_amounts client;
+    const char *nvidia_smi; /* of this machine */
+    api_client client;
     bool has_client;
-    fp_amounts reserve;
+    api_reserve reserve;
 } api_cluster_request;
 
 typedef struct api_importer api_importer;
@@ -27,9 +42,11 @@ typedef struct api_cluster {
     const api_importer *importer;
     fp_node *nodes;          /* the spec's, for an importer to fill */
     const char **gpu_models; /* for each node, where a listing names it; may be NULL */
-    const char *nodes_at;    /* the path of the list or text that the nodes came from, or NULL */
-    const char *client_at;   /* the path of what stands in for `client`, or NULL */
-    void *details;           /* the importer's own */
+    /* May be NULL. For each node, NULL or the model of each of its GPUs, which may be NULL. */
+    const char *const **mixed_gpu_models;
+    const char *nodes_at;  /* the path of the list or text that the nodes came from, or NULL */
+    const char *client_at; /* the path of what stands in for `client`, or NULL */
+    void *details;         /* the importer's own */
 } api_cluster;
 
 struct api_importer {

@@ -14,16 +14,16 @@ static const api_field node_fields[] = {
 static const fp_node default_node = {.count = 1};
 API_SCHEMA(api_node_schema, "Node", fp_node, node_fields, .defaults = &default_node);
 
-static const api_field amount_fields[] = {
-    API_AMOUNT("num_cpus", fp_amounts, num_cpus),
-    API_AMOUNT("num_gpus", fp_amounts, num_gpus),
-    API_AMOUNT("memory", fp_amounts, memory),
-    API_AMOUNT("gpu_memory", fp_amounts, gpu_memory),
-    API_RESOURCES("resources", fp_amounts, resources),
+static const api_field client_fields[] = {
+    API_AMOUNT("num_cpus", api_client, amounts.num_cpus),
+    API_AMOUNT("num_gpus", api_client, amounts.num_gpus),
+    API_AMOUNT("memory", api_client, amounts.memory, .given = API_GIVEN(api_client, has_memory)),
+    API_AMOUNT("gpu_memory", api_client, amounts.gpu_memory,
+               .given = API_GIVEN(api_client, has_gpu_memory)),
+    API_RESOURCES("resources", api_client, amounts.resources),
 };
-const fp_amounts api_default_client = {.num_cpus = 1};
-API_SCHEMA(api_client_schema, "Client", fp_amounts, amount_fields, .defaults = &api_default_client);
-API_SCHEMA(api_reserve_schema, "Reserve", fp_amounts, amount_fields);
+const api_client api_default_client = {.amounts.num_cpus = 1};
+API_SCHEMA(api_client_schema, "Client", api_client, client_fields, .defaults = &api_default_client);
 
 static fp_status import_nodes(api_cluster *cluster, const api_cluster_request *request,
                               api_call *call)

@@ -130,7 +130,7 @@ TEST(the_settings_are_safe_and_none_give_a_larger_pool)
                         .memory = (double)between(&random, 1, 6),
                         .gpu_memory = number % 4 ? (double)between(&random, 2, 7) : 0},
              .reserve = {.memory = number % 3, .gpu_memory = number % 2}},
-            100};
+            .clients = 100};
         fp_flower_plan plan;
         const fp_status status = fp_plan_flower(&plan, &spec, context);
         const int largest = largest_safe_pool(&spec.pool);
@@ -152,7 +152,7 @@ TEST(a_node_that_cannot_be_shut_out_is_named)
 {
     const fp_node nodes[] = {{.name = "roomy", .count = 1, .num_cpus = 8, .memory = 64},
                              {.name = "cramped", .count = 1, .num_cpus = 8, .memory = 2}};
-    const fp_flower_spec spec = {{nodes, 2, .client = {.num_cpus = 1, .memory = 4}}, 10};
+    const fp_flower_spec spec = {{nodes, 2, .client = {.num_cpus = 1, .memory = 4}}, .clients = 10};
     fp_flower_plan plan;
     assert_refused(fp_plan_flower(&plan, &spec, context), FP_NO_SAFE_SETTINGS, "/nodes/1");
     assert_contains(context->error.message, "cramped");
@@ -161,7 +161,7 @@ TEST(a_node_that_cannot_be_shut_out_is_named)
 TEST(cpus_are_hidden_only_when_no_whole_number_gives_the_pool)
 {
     fp_node node = {.count = 1, .num_cpus = 16, .memory = 13};
-    const fp_flower_spec spec = {{&node, 1, .client = {.num_cpus = 1, .memory = 1}}, 10};
+    const fp_flower_spec spec = {{&node, 1, .client = {.num_cpus = 1, .memory = 1}}, .clients = 10};
     fp_flower_plan plan;
     assert_ok(fp_plan_flower(&plan, &spec, context));
     assert_string_equal(plan.federation_config,

@@ -1,45 +1,146 @@
 /* POST /v1/flower-settings. */
-#include "import/cluster.h"
+#include "flower_settings.h"
 
-#include <fedplan/flower.h>
+#include "import/amounts.h"
+#include "import/trace.h"
+#include "nodes_reply.h"
 
-typedef struct flower_request {
-    api_cluster_request cluster;
-    int64_t clients;
-} flower_request;
+#include <fedplan/decimal.h>
 
-static const api_field request_fields[] = {
-    API_COUNT("clients", flower_request, clients, .required = true),
-    API_CLUSTER_FIELDS,
-};
-static API_SCHEMA(request_schema, "FlowerRequest", flower_request, request_fields);
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
 
-static void write_json(api_buffer *out, const fp_flower_plan *plan, const char *source)
+/* To the library, 0 is a count that was left out. */
+static fp_status decode_positive(void *member, json_t *value, const api_field *field,
+                                 fp_context *context)
+{
+    FP_TRY(api_decode_count(member, value, field, context));
+    const int64_t count = *(int64_t *)member;
+    return count >= 1
+               ? FP_OK
+               : fp_fail(context, FP_INVALID, FP_HERE, "must be at least 1, not %" PRId64, count);
+}
+
+#define POSITIVE(key, member) API_TYPED(key, api_flower_request, member, int64_t, decode_positive)
+#define FLOWER_FIELDS                                               \
+    API_CLUSTER_FIELDS, POSITIVE("driver_cpus", driver_cpus),       \
+        API_FLAG("uncapped", api_flower_request, uncapped),         \
+        API_AMOUNT("model_bytes", api_flower_request, model_bytes), \
+        POSITIVE("clients_per_round", clients_per_round),           \
+        API_TRACE("pilot", api_flower_request, pilot)
+
+static const api_field flower_fields[] = {FLOWER_FIELDS};
+API_SCHEMA(api_flower_schema, "FlowerPool", api_flower_request, flower_fields);
+
+static const api_field request_fields[] = {POSITIVE("clients", clients), FLOWER_FIELDS};
+static API_SCHEMA(request_schema, "FlowerRequest", api_flower_request, request_fields);
+
+/* An actor is no pod, so Kubernetes' cap on a node's pods does not bind it. */
+static fp_status drop_pod_cap(fp_resources *resources, fp_context *context)
+{
+    fp_resource *kept;
+    FP_TRY(FP_ALLOC(context, kept, resources->count));
+    size_t count = 0;
+    for (size_t i = 0; i < resources->count; i++) {
+        if (strcmp(resources->items[i].name, "pods") != 0)
+            kept[count++] = resources->items[i];
+    }
+    *resources = (fp_resources){kept, count};
+    return FP_OK;
+}
+
+/* No model has part of a byte, so that is a size whose unit is missing, or is Docker's "m". */
+static fp_status check_model_unit(double model_bytes, fp_context *context)
+{
+    if (model_bytes <= 0 || model_bytes >= 1024 || model_bytes == floor(model_bytes))
+        return FP_OK;
+    return fp_fail(context, FP_AMBIGUOUS_UNIT, fp_at("model_bytes"),
+                   "reads as %s bytes: give it a unit, as in \"44.7MB\" or \"1.5GB\"",
+                   fp_show_real(model_bytes).text);
+}
+
+fp_status api_load_flower_spec(fp_flower_spec *spec, api_cluster *cluster,
+                               const api_flower_request *request, const fp_trace *pilot,
+                               api_call *call)
+{
+    fp_context *context = call->context;
+    FP_TRY(check_model_unit(request->model_bytes, context));
+    FP_TRY(api_load_cluster(cluster, &request->cluster, call));
+    *spec = (fp_flower_spec){
+        .pool = cluster->spec,
+        .clients = request->clients,
+        .driver_cpus = request->driver_cpus,
+        .uncapped = request->uncapped,
+        .ray_start = cluster->importer->runs_ray ? FP_RAY_RUNNING : FP_RAY_STARTED_BY_FLOWER,
+        .model_bytes = request->model_bytes,
+        .clients_per_round = request->clients_per_round,
+    };
+    if (request->cluster.kubernetes)
+        FP_TRY(drop_pod_cap(&spec->pool.client.resources, context));
+    pilot = request->pilot ? request->pilot : pilot;
+    if (!pilot)
+        return FP_OK;
+    fp_trace_peaks peaks;
+    FP_TRY_IN(context, fp_at("pilot"), fp_find_trace_peaks(&peaks, pilot, context));
+    const api_client *client = &request->cluster.client;
+    const fp_given_memory given = {client->has_memory, client->has_gpu_memory};
+    FP_TRY(fp_apply_pilot_to_flower(spec, &peaks, given, context));
+    return api_check_units(&spec->pool, cluster, &request->cluster, context);
+}
+
+static void write_json(api_buffer *out, const fp_flower_plan *plan, const fp_flower_spec *spec,
+                       const char *source)
 {
     api_write_count(out, "pool_size", plan->pool_size);
+    api_write_count(out, "at_once", plan->at_once);
     api_write_count(out, "num_cpus", plan->num_cpus);
     api_write_real(out, "num_gpus", plan->num_gpus);
     if (plan->init_num_cpus > 0)
         api_write_count(out, "init_num_cpus", plan->init_num_cpus);
     api_write_text(out, "federation_config", plan->federation_config);
     api_write_count(out, "capacity", plan->capacity);
+    if (spec->pool.capped_by)
+        api_write_text(out, "limited_by", spec->pool.capped_by);
+    api_write_count(out, "driver_cpus", plan->driver_cpus);
+    if (plan->driver_memory > 0)
+        api_write_real(out, "driver_memory", plan->driver_memory);
     api_write_text(out, "cluster", source);
+    api_write_client_and_nodes(out, plan->nodes, &spec->pool);
+}
+
+static void write_pilot(api_buffer *out, const fp_flower_spec *spec)
+{
+    api_open_object(out, "pilot");
+    api_write_count(out, "headroom_percent", FP_PILOT_HEADROOM_PERCENT);
+    api_write_count(out, "clients", spec->clients);
+    api_write_count(out, "clients_per_round", spec->clients_per_round);
+    api_write_real(out, "model_bytes", spec->model_bytes);
+    api_close_object(out);
 }
 
 static fp_status answer(api_call *call, void *decoded)
 {
-    const flower_request *request = decoded;
+    fp_context *context = call->context;
+    const api_flower_request *request = decoded;
+    if (!request->clients && !request->pilot)
+        return fp_fail(context, FP_INVALID, fp_at("clients"), "is required");
     api_cluster cluster;
-    FP_TRY(api_load_cluster(&cluster, &request->cluster, call));
-    fp_flower_spec spec = {.pool = cluster.spec, .clients = request->clients};
-    /* An actor is no pod, so Kubernetes' cap on pods does not bind it. */
-    spec.pool.client.resources = request->cluster.client.resources;
+    fp_flower_spec spec;
     fp_flower_plan plan;
-    FP_TRY(api_trace_error(fp_plan_flower(&plan, &spec, call->context), &cluster, call->context));
-    if (call->query.format == API_FORMAT_TEXT)
+    FP_TRY(api_load_flower_spec(&spec, &cluster, request, NULL, call));
+    FP_TRY(api_trace_error(fp_plan_flower(&plan, &spec, context), &cluster, context));
+    if (request->clients_per_round && spec.model_bytes == 0)
+        FP_TRY(fp_warn(context, FP_CODE(ignored_field),
+                       "\"clients_per_round\" has no effect without \"model_bytes\", so no memory "
+                       "is kept for the cohort's models."));
+    if (call->query.format == API_FORMAT_TEXT) {
         api_buffer_print(call->out, "%s\n", plan.federation_config);
-    else
-        write_json(call->out, &plan, cluster.importer->key);
+        return FP_OK;
+    }
+    write_json(call->out, &plan, &spec, cluster.importer->key);
+    if (request->pilot)
+        write_pilot(call->out, &spec);
     return FP_OK;
 }
 

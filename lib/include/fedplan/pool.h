@@ -33,6 +33,13 @@ typedef struct fp_gpu_memory {
     size_t count;
 } fp_gpu_memory;
 
+/* What nvidia-smi or the like says of one GPU, apart from its memory. */
+typedef struct fp_gpu_card {
+    int64_t number;          /* in CUDA_VISIBLE_DEVICES */
+    bool exclusive;          /* its compute mode admits one process */
+    const char *why_unknown; /* why its memory is listed as 0, or NULL if that is its memory */
+} fp_gpu_card;
+
 /* `count` machines that are alike. What a node does not list, it has none of. */
 typedef struct fp_node {
     const char *name; /* optional */
@@ -45,13 +52,22 @@ typedef struct fp_node {
     const char *excluded; /* why the node is out, or NULL */
     /* Above 0, the most clients on one machine, by a rule that is no resource. */
     int64_t max_clients;
-    const char *capped_by; /* that rule, for the plan's limited_by */
+    const char *capped_by;        /* that rule, for the plan's limited_by */
+    const fp_gpu_card *gpu_cards; /* optional: one for each entry of gpu_memory.list */
+    /* The CPUs that Ray would count on the machine, where that is more than num_cpus, or 0. */
+    double host_cpus;
 } fp_node;
 
 typedef enum fp_scheduler {
     FP_SCHEDULER_RAY,        /* cuts amounts to ten-thousandths, and shares devices */
     FP_SCHEDULER_KUBERNETES, /* rounds CPUs up to thousandths, and the rest to whole numbers */
 } fp_scheduler;
+
+/* What is kept back on one GPU of each node: the sum of the two. */
+typedef struct fp_gpu_reserve {
+    double bytes;
+    double percent; /* of its memory */
+} fp_gpu_reserve;
 
 typedef struct fp_pool_spec {
     const fp_node *nodes;
@@ -61,6 +77,11 @@ typedef struct fp_pool_spec {
     fp_scheduler scheduler;
     const char *capped_by; /* optional: a rule on the total, which the nodes' max_clients keep */
     const char *why_empty; /* optional: the error about the client, should the pool be 0 */
+    /* From 0 to 100, of what each node lists. It adds to `reserve`, and rounds up. */
+    fp_amounts reserve_percent;
+    /* Optional, and adds to both. Each node with GPUs must then have gpu_reserve_count of them. */
+    const fp_gpu_reserve *gpu_reserves;
+    size_t gpu_reserve_count;
 } fp_pool_spec;
 
 #define FP_MAX_LISTED_GPUS 32
@@ -83,15 +104,32 @@ typedef struct fp_node_plan {
 
 typedef struct fp_pool_plan {
     int64_t pool_size;
-    fp_node_plan *nodes; /* one for each of the spec's */
+    fp_node_plan *nodes;     /* one for each of the spec's */
+    double shared_cpus;      /* those of the machines that get clients, less the reserve */
+    int64_t clients_per_gpu; /* the most on any one GPU, or 0 if the client uses none */
 } fp_pool_plan;
 
 /*
  * Counts node by node and device by device, as the scheduler does. A pool of 0 is FP_POOL_EMPTY,
  * and the error gives the smallest change that would help. Warns of gpu_memory_unknown, and under
- * Ray of flower_overcounts, flower_undercounts and gpu_fragmentation.
+ * Ray of flower_overcounts, flower_undercounts, gpu_fragmentation and gpu_memory_overcommitted.
  */
 fp_status fp_plan_pool(fp_pool_plan *plan, const fp_pool_spec *spec, fp_context *context);
+
+/* The amounts in a spec that a person typed, as against those that a tool listed. */
+typedef struct fp_typed_amounts {
+    bool client;
+    bool node_memory;
+    bool node_gpu_memory;
+} fp_typed_amounts;
+
+/*
+ * Looks for a unit that was left off: a typed memory or gpu_memory under 1 MiB, beside another of
+ * its kind that is 64 MiB or more. That is FP_AMBIGUOUS_UNIT, and the error offers the likely
+ * reading. The reserve counts as typed. The planners do not call this, and take bytes as bytes.
+ */
+fp_status fp_check_pool_units(const fp_pool_spec *spec, fp_typed_amounts typed,
+                              fp_context *context);
 
 #ifdef __cplusplus
 }

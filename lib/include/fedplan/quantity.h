@@ -15,6 +15,9 @@ extern "C" {
  */
 fp_status fp_parse_amount(double *amount, const char *text, fp_context *context);
 
+/* Reads "10%" or "2.5 %", from 0 to 100. */
+fp_status fp_parse_percent(double *percent, const char *text, fp_context *context);
+
 #ifdef __cplusplus
 }
 #endif

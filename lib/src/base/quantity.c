@@ -93,12 +93,21 @@ static const char *read_unit(quantity *read, const char *at)
     return at + is_letter(*at, 'b');
 }
 
+static double value_of(quantity *read)
+{
+    read->digits[read->digit_count] = 'e';
+    *fp_print_integer(read->digits + read->digit_count + 1, read->exponent) = '\0';
+    return strtod(read->digits, NULL) * (double)(INT64_C(1) << read->shift);
+}
+
 static fp_status refuse_text(const char *text, fp_context *context)
 {
-    return fp_fail(context, FP_INVALID, FP_HERE, "cannot be \"%.60s\": %s", text,
-                   strchr(text, ',')
-                       ? "write one amount, with a point for decimals and no comma"
-                       : "write a number, with or without a unit, such as 500m, 3.5Gi or 40GB");
+    const char *remedy = "write a number, with or without a unit, such as 500m, 3.5Gi or 40GB";
+    if (strchr(text, ','))
+        remedy = "write one amount, with a point for decimals and no comma";
+    else if (strchr(text, '%'))
+        remedy = "only a reserve takes a percentage, so write an amount such as 0.25 or 3.5Gi";
+    return fp_fail(context, FP_INVALID, FP_HERE, "cannot be \"%.60s\": %s", text, remedy);
 }
 
 fp_status fp_parse_amount(double *amount, const char *text, fp_context *context)
@@ -113,13 +122,26 @@ fp_status fp_parse_amount(double *amount, const char *text, fp_context *context)
     if (read.digit_count == 0 || *skip_spaces(at) != '\0')
         return refuse_text(text, context);
 
-    read.digits[read.digit_count] = 'e';
-    *fp_print_integer(read.digits + read.digit_count + 1, read.exponent) = '\0';
-    const double value = strtod(read.digits, NULL) * (double)(INT64_C(1) << read.shift);
+    const double value = value_of(&read);
     if (negative && value > 0)
         return fp_fail(context, FP_INVALID, FP_HERE, "must be at least 0, not %.60s", text);
     if (value > FP_MAX_AMOUNT)
         return fp_fail(context, FP_OVER_LIMIT, FP_HERE, "is %.60s, and the limit is 8Ei", text);
     *amount = value;
+    return FP_OK;
+}
+
+fp_status fp_parse_percent(double *percent, const char *text, fp_context *context)
+{
+    if (!text)
+        return fp_fail(context, FP_INVALID, FP_HERE, "is NULL");
+    quantity read = {0};
+    const char *at = skip_spaces(read_digits(&read, skip_spaces(text)));
+    if (read.digit_count == 0 || *at != '%' || *skip_spaces(at + 1) != '\0' ||
+        value_of(&read) > 100)
+        return fp_fail(context, FP_INVALID, FP_HERE,
+                       "cannot be \"%.60s\": write a percentage from 0%% to 100%%, such as 12.5%%",
+                       text);
+    *percent = value_of(&read);
     return FP_OK;
 }

@@ -1,145 +1,206 @@
-#include "flower_search.h"
-
+/*
+ * Flower sizes its pool from two numbers, a client's num_cpus and num_gpus, and never looks at
+ * memory. So this planner counts what each node really holds, groups the nodes that Flower cannot
+ * tell apart (flower_shapes.c), and searches for the two numbers that give the largest pool within
+ * those counts (flower_search.c). This file checks the spec, and turns the result into a plan.
+ */
 #include "base/check.h"
+#include "flower_culprits.h"
+#include "flower_driver.h"
+#include "flower_warnings.h"
+#include "pool/node_plan.h"
+#include "pool/pool_check.h"
+#include "pool/pool_count.h"
+#include "pool/wording.h"
 
-static fp_shape shape_of(const fp_demand *demand, const fp_node *node)
+static fp_status check_spec(const fp_flower_spec *spec, fp_context *context)
 {
-    fp_shape shape = {.cpus = (int64_t)fmin(node->num_cpus, FP_MAX_INTEGER),
-                      .gpus = (int64_t)fmin(node->num_gpus, FP_MAX_INTEGER),
-                      .machines = node->count,
-                      .node_holds = node->max_clients > 0 ? node->max_clients : FP_MANY,
-                      .gpu_holds = FP_MANY};
-    for (size_t need = 0; need < demand->need_count; need++) {
-        const bool of_gpus = need == FP_NEED_GPUS || need == FP_NEED_GPU_MEMORY;
-        const int64_t holds = of_gpus ? FP_MANY : fp_node_holds(demand, node, need);
-        shape.node_holds = FP_MIN(shape.node_holds, holds);
-    }
-    const fp_wide memory = demand->needs[FP_NEED_GPU_MEMORY].units;
-    const fp_gpu_runs gpus = fp_gpu_runs_of(demand, node);
-    for (size_t i = 0; memory > 0 && i < gpus.run_count; i++) {
-        const int64_t holds = fp_at_most_many(fp_gpu_free_units(demand, gpus.memory[i]) / memory);
-        shape.gpu_holds = FP_MIN(shape.gpu_holds, holds);
-    }
-    return shape;
+    FP_TRY(fp_check_count(context, "clients", spec->clients, 1, FP_MAX_CLIENTS));
+    FP_TRY(fp_check_count(context, "driver_cpus", spec->driver_cpus, 0, FP_MAX_INTEGER));
+    FP_TRY(fp_check_choice(context, "ray_start", spec->ray_start, FP_RAY_STARTED_BY_SCRIPT));
+    FP_TRY(
+        fp_check_count(context, "clients_per_round", spec->clients_per_round, 0, FP_MAX_CLIENTS));
+    FP_TRY(fp_check_amount(context, "model_bytes", spec->model_bytes));
+    return fp_check_amount(context, "driver_base_memory", spec->driver_base_memory);
 }
 
-static fp_status group_nodes(fp_flower_problem *problem, const fp_pool_spec *spec,
-                             const fp_demand *demand, fp_context *context)
+static double driver_memory_of(const fp_flower_spec *spec)
 {
-    fp_shape *shapes;
-    FP_TRY(FP_ALLOC(context, shapes, FP_MIN(spec->node_count, FP_MAX_NODE_SHAPES)));
-    size_t count = 0;
-    for (const fp_node *node = spec->nodes; node < spec->nodes + spec->node_count; node++) {
-        if (!fp_takes_clients(node))
-            continue;
-        const fp_shape own = shape_of(demand, node);
-        fp_shape *shape = shapes;
-        while (shape < shapes + count && (shape->cpus != own.cpus || shape->gpus != own.gpus))
-            shape++;
-        if (shape < shapes + count) {
-            shape->machines += own.machines;
-            shape->node_holds = FP_MIN(shape->node_holds, own.node_holds);
-            shape->gpu_holds = FP_MIN(shape->gpu_holds, own.gpu_holds);
-        } else if (count < FP_MAX_NODE_SHAPES) {
-            shapes[count++] = own;
-        } else {
-            return fp_fail(
-                context, FP_OVER_LIMIT, fp_at("nodes"),
-                "has more than %d different pairs of num_cpus and num_gpus, which is the limit",
-                FP_MAX_NODE_SHAPES);
-        }
-    }
-    problem->shapes = shapes;
-    problem->shape_count = count;
+    if (spec->model_bytes == 0 && spec->driver_base_memory == 0)
+        return 0;
+    const int64_t cohort =
+        spec->clients_per_round ? FP_MIN(spec->clients_per_round, spec->clients) : spec->clients;
+    const double base = fmax(spec->driver_base_memory, FP_DRIVER_LEAST_BYTES);
+    return fmin(base + fp_driver_model_bytes(spec->model_bytes, cohort), FP_MAX_AMOUNT);
+}
+
+static fp_status prepare(fp_flower_cluster *cluster, const fp_flower_spec *spec,
+                         fp_context *context)
+{
+    FP_TRY(check_spec(spec, context));
+    cluster->spec = spec;
+    fp_pool_spec *pool = &cluster->pool;
+    *pool = spec->pool;
+    pool->scheduler = FP_SCHEDULER_RAY;
+    if (pool->client.num_cpus == 0)
+        pool->client.num_cpus = 1.0 / FP_UNITS; /* Flower divides by it, so an actor has some */
+    FP_TRY(fp_check_pool_spec(pool, context));
+    cluster->least_cpus = (int64_t)fmin(ceil(pool->client.num_cpus), FP_MAX_INTEGER);
+    cluster->machines = 0;
+    for (size_t i = 0; i < pool->node_count; i++)
+        cluster->machines += fp_takes_clients(&pool->nodes[i]) ? pool->nodes[i].count : 0;
+    cluster->driver_memory = driver_memory_of(spec);
+    if (cluster->machines == 1)
+        pool->reserve.memory += cluster->driver_memory;
+    fp_demand_of(&cluster->demand, pool);
     return FP_OK;
 }
 
-/* Settings shut out only the smaller nodes, so the largest that holds no client is to blame. */
-static fp_status refuse_unsafe(const fp_pool_spec *spec, const fp_demand *demand,
-                               const fp_flower_problem *problem, fp_context *context)
+static fp_status count_capacity(fp_pool_plan *capacity, const fp_flower_cluster *cluster,
+                                fp_context *context)
 {
-    size_t culprit = 0;
-    fp_shape worst = {.cpus = -1};
-    for (size_t i = 0; i < spec->node_count; i++) {
-        const fp_shape shape = shape_of(demand, &spec->nodes[i]);
-        const bool attracts =
-            shape.cpus >= problem->least_cpus && (shape.gpus > 0 || !problem->least_gpu_units);
-        if (fp_takes_clients(&spec->nodes[i]) && attracts && shape.cpus > worst.cpus &&
-            (shape.node_holds == 0 || shape.gpu_holds == 0)) {
-            culprit = i;
-            worst = shape;
-        }
+    const fp_status status = fp_count_pool(capacity, &cluster->pool, &cluster->demand, context);
+    if (status != FP_POOL_EMPTY)
+        return status;
+    if (cluster->machines == 1 && cluster->driver_memory > 0 && cluster->pool.client.memory > 0) {
+        const fp_error error = context->error;
+        fp_set_error(
+            context, fp_at("%s", error.pointer + 1),
+            "%.600s. The reserve includes %s for the driver, which a lower clients_per_round "
+            "would cut",
+            error.message, fp_show_bytes_up(cluster->driver_memory).text);
     }
-    if (worst.cpus < 0)
-        return fp_fail(context, FP_NO_SAFE_SETTINGS, fp_at("client/num_cpus"),
-                       "counts as %" PRId64 " in Flower, which takes whole CPUs, and no node that "
-                       "suits a client has that many: add CPUs to a node",
-                       problem->least_cpus);
-    return fp_fail(
-        context, FP_NO_SAFE_SETTINGS, fp_at("nodes/%zu", culprit),
-        "node %s %s for one client, and no num_cpus or num_gpus keeps Ray from putting one "
-        "there: %s, or make the client smaller",
-        fp_node_label(spec, culprit).text,
-        worst.gpu_holds == 0 ? "has a GPU that lists too little gpu_memory"
-                             : "lists too little memory, or another resource,",
-        worst.gpu_holds == 0 ? "hide that GPU with CUDA_VISIBLE_DEVICES"
-                             : "take the node out of the cluster");
+    return FP_NO_SAFE_SETTINGS;
 }
 
-static fp_status find_capacity(int64_t *capacity, const fp_pool_spec *spec, fp_context *context)
+static const fp_node *first_usable_node(const fp_pool_spec *pool)
 {
-    /* Its warnings are about the client's own amounts, which the settings replace. */
-    fp_warning *const warnings = context->warnings;
-    context->warnings = NULL;
-    fp_pool_plan pool;
-    const fp_status status = fp_plan_pool(&pool, spec, context);
-    context->warnings = warnings;
-    *capacity = status == FP_OK ? pool.pool_size : 0;
-    return status == FP_POOL_EMPTY ? FP_NO_SAFE_SETTINGS : status;
+    const fp_node *node = pool->nodes;
+    while (!fp_takes_clients(node))
+        node++;
+    return node;
 }
 
-static fp_status describe(fp_flower_plan *plan, int64_t clients, fp_context *context)
+/*
+ * A script can hide the reserved CPUs on each of several equal machines. The pool stays the one
+ * that is safe without hiding them, so that one forecast holds however Ray is started.
+ */
+static fp_status hide_cpus_by_script(fp_flower_settings *settings, fp_flower_problem *problem,
+                                     int64_t usable_cpus, fp_context *context)
 {
-    const fp_path init = fp_at(" init-args-num-cpus=%" PRId64, plan->init_num_cpus);
-    FP_TRY(fp_format(&plan->federation_config, context,
+    const int64_t actors = settings->pool_size / problem->shapes->machines;
+    if (actors * settings->num_cpus <= usable_cpus) {
+        settings->visible_cpus = usable_cpus;
+        return FP_OK;
+    }
+    const int64_t visible_cpus = actors * problem->least_cpus;
+    fp_shape shape = *problem->shapes;
+    shape.cpus = visible_cpus;
+    fp_flower_problem smaller = *problem;
+    smaller.shapes = &shape;
+    fp_flower_settings found;
+    FP_TRY(fp_search_flower_settings(&found, &smaller, context));
+    if (found.pool_size == settings->pool_size && visible_cpus <= usable_cpus) {
+        *settings = found;
+        settings->visible_cpus = visible_cpus;
+    }
+    return FP_OK;
+}
+
+static fp_status choose_settings(fp_flower_plan *plan, const fp_flower_cluster *cluster,
+                                 fp_context *context)
+{
+    if (fp_uses_gpus(&cluster->demand) && fp_is_reserved(&cluster->demand.needs[FP_NEED_GPUS]))
+        return fp_fail(context, FP_NO_SAFE_SETTINGS, fp_at("reserve/num_gpus"),
+                       "cannot be kept, since Flower uses each GPU that Ray sees: hide them with "
+                       "CUDA_VISIBLE_DEVICES, and list only the rest");
+    fp_flower_problem problem;
+    fp_flower_settings settings;
+    FP_TRY(fp_pose_flower_problem(&problem, cluster, FP_NO_CUTOFF, context));
+    FP_TRY(fp_search_flower_settings(&settings, &problem, context));
+    if (settings.pool_size == 0)
+        return fp_refuse_unsafe_cluster(cluster, context);
+
+    const fp_node *node = first_usable_node(&cluster->pool);
+    const fp_ray_start start = cluster->spec->ray_start;
+    if (start == FP_RAY_STARTED_BY_SCRIPT && problem.shape_count == 1 && cluster->machines > 1)
+        FP_TRY(hide_cpus_by_script(&settings, &problem, fp_usable_cpus(cluster, node), context));
+    plan->pool_size = settings.pool_size;
+    plan->num_cpus = settings.num_cpus;
+    plan->num_gpus = settings.num_gpus;
+    if (problem.shape_count == 1)
+        plan->ray_cpus = settings.visible_cpus ? settings.visible_cpus : problem.shapes->cpus;
+    const double ray_would_count =
+        floor(fmin(fmax(node->num_cpus, node->host_cpus), FP_MAX_INTEGER));
+    if (start == FP_RAY_STARTED_BY_FLOWER && cluster->machines == 1 &&
+        (double)plan->ray_cpus < ray_would_count)
+        plan->init_num_cpus = plan->ray_cpus;
+    return FP_OK;
+}
+
+static int64_t fewest_cpus(const fp_pool_spec *pool)
+{
+    double fewest = FP_MAX_INTEGER;
+    for (const fp_node *node = pool->nodes; node < pool->nodes + pool->node_count; node++) {
+        if (fp_takes_clients(node) && node->num_cpus > 0)
+            fewest = fmin(fewest, node->num_cpus);
+    }
+    return (int64_t)fmax(fewest, 1);
+}
+
+/* Rewrites a node's plan, from the clients that it holds to the actors that Ray may put there. */
+static fp_status place_actors(fp_flower_plan *plan, const fp_flower_cluster *cluster, size_t index,
+                              fp_context *context)
+{
+    const fp_node *node = &cluster->pool.nodes[index];
+    fp_node_plan *placed = &plan->nodes[index];
+    if (placed->excluded)
+        return FP_OK;
+    const int64_t cpus =
+        plan->ray_cpus ? plan->ray_cpus : (int64_t)fmin(node->num_cpus, FP_MAX_INTEGER);
+    const fp_gpu_room room =
+        fp_gpu_room_of((int64_t)fmin(node->num_gpus, FP_MAX_INTEGER), plan->num_gpus);
+    placed->clients =
+        node->count ? FP_MIN(FP_MIN(cpus / plan->num_cpus, room.placed), plan->pool_size) : 0;
+    FP_TRY(fp_describe_node(placed, &cluster->demand, node, context));
+    int64_t unplaced = placed->clients * (int64_t)fmax(plan->num_gpus, 1);
+    for (size_t gpu = 0; gpu < placed->gpu_count; gpu++) {
+        placed->gpu_clients[gpu] = FP_MIN(room.per_gpu, unplaced);
+        unplaced -= placed->gpu_clients[gpu];
+    }
+    if (placed->clients > 0)
+        plan->shared_cpus += (double)node->count * fp_free_cpus(&cluster->demand, node);
+    const int64_t on_one_gpu = FP_MIN(FP_MIN(room.per_gpu, placed->clients), plan->at_once);
+    plan->clients_per_gpu = FP_MAX(plan->clients_per_gpu, on_one_gpu);
+    return fp_check_stop(context);
+}
+
+static fp_status write_line(fp_flower_plan *plan, int64_t clients, fp_context *context)
+{
+    const fp_path init =
+        plan->init_num_cpus ? fp_at(" init-args-num-cpus=%" PRId64, plan->init_num_cpus) : FP_HERE;
+    return fp_format(&plan->federation_config, context,
                      "num-supernodes=%" PRId64 " client-resources-num-cpus=%" PRId64
                      " client-resources-num-gpus=%s%s",
-                     clients, plan->num_cpus, fp_show_real(plan->num_gpus).text,
-                     plan->init_num_cpus ? init.text : ""));
-    if (plan->pool_size <= clients)
-        return FP_OK;
-    return fp_warn(context, FP_CODE(pool_exceeds_clients),
-                   "The pool has %" PRId64 " actors for %" PRId64
-                   " client%s, so some stay idle. Less "
-                   "hardware would be as fast.",
-                   plan->pool_size, clients, fp_plural(clients));
+                     clients, plan->num_cpus, fp_show_real(plan->num_gpus).text, init.text);
 }
 
 fp_status fp_plan_flower(fp_flower_plan *plan, const fp_flower_spec *spec, fp_context *context)
 {
-    FP_TRY(fp_check_count(context, "clients", spec->clients, 1, FP_MAX_CLIENTS));
-    fp_pool_spec pool = spec->pool;
-    pool.scheduler = FP_SCHEDULER_RAY;
-    if (pool.client.num_cpus == 0)
-        pool.client.num_cpus = 1.0 / FP_UNITS; /* Flower divides by it, so an actor has some */
-    int64_t capacity;
-    FP_TRY(find_capacity(&capacity, &pool, context));
-    fp_demand demand;
-    fp_demand_of(&demand, &pool);
-
-    const bool uses_gpus = pool.client.num_gpus > 0 || pool.client.gpu_memory > 0;
-    if (uses_gpus && pool.reserve.num_gpus > 0)
-        return fp_fail(context, FP_NO_SAFE_SETTINGS, fp_at("reserve/num_gpus"),
-                       "cannot be kept, since Flower uses each GPU that Ray sees: hide them with "
-                       "CUDA_VISIBLE_DEVICES, and list only the rest");
-    fp_flower_problem problem = {
-        .least_cpus = (int64_t)fmin(ceil(pool.client.num_cpus), FP_MAX_INTEGER),
-        .least_gpu_units =
-            uses_gpus ? fp_at_most_many(FP_MAX(demand.needs[FP_NEED_GPUS].units, 1)) : 0};
-    FP_TRY(group_nodes(&problem, &pool, &demand, context));
-    FP_TRY(fp_search_flower_settings(plan, &problem, context));
-    if (plan->pool_size == 0)
-        return refuse_unsafe(&pool, &demand, &problem, context);
-    plan->capacity = capacity;
-    return describe(plan, spec->clients, context);
+    fp_flower_cluster cluster;
+    fp_pool_plan capacity;
+    FP_TRY(prepare(&cluster, spec, context));
+    FP_TRY(count_capacity(&capacity, &cluster, context));
+    *plan = (fp_flower_plan){.capacity = capacity.pool_size,
+                             .nodes = capacity.nodes,
+                             .driver_memory = cluster.driver_memory};
+    FP_TRY(choose_settings(plan, &cluster, context));
+    plan->driver_cpus = spec->driver_cpus ? spec->driver_cpus : fewest_cpus(&cluster.pool);
+    plan->concurrency_cap = spec->uncapped ? 0 : fp_driver_threads(plan->driver_cpus);
+    plan->at_once =
+        spec->uncapped ? plan->pool_size : FP_MIN(plan->pool_size, plan->concurrency_cap);
+    for (size_t i = 0; i < cluster.pool.node_count; i++)
+        FP_TRY(place_actors(plan, &cluster, i, context));
+    FP_TRY(write_line(plan, spec->clients, context));
+    return fp_warn_of_flower_plan(plan, &cluster, context);
 }

@@ -29,7 +29,13 @@ double fp_amount_named(const fp_resources *resources, const char *name)
     return 0;
 }
 
-static void add_need(fp_demand *demand, const char *name, double amount, double reserved)
+static int64_t millionths_of(double percent)
+{
+    return (int64_t)rint(percent * 10000);
+}
+
+static void add_need(fp_demand *demand, const char *name, double amount, double reserved,
+                     double reserved_percent)
 {
     const size_t need = demand->need_count++;
     demand->needs[need] = (fp_need){
@@ -38,6 +44,7 @@ static void add_need(fp_demand *demand, const char *name, double amount, double 
         .units = demand->scheduler == FP_SCHEDULER_RAY ? fp_ray_request_units(amount)
                                                        : units_of(demand->scheduler, need, amount),
         .reserved_units = units_of(demand->scheduler, need, reserved),
+        .reserved_millionths = millionths_of(reserved_percent),
         .on_devices = need == FP_NEED_GPUS || (need >= FP_NEED_CUSTOM && fp_is_device(name)),
     };
 }
@@ -46,19 +53,24 @@ void fp_demand_of(fp_demand *demand, const fp_pool_spec *spec)
 {
     const fp_amounts *client = &spec->client;
     const fp_amounts *reserve = &spec->reserve;
+    const fp_amounts *percent = &spec->reserve_percent;
     demand->scheduler = spec->scheduler;
+    demand->gpu_reserves = spec->gpu_reserves;
+    demand->gpu_reserve_count = spec->gpu_reserve_count;
     demand->need_count = 0;
-    add_need(demand, "num_cpus", client->num_cpus, reserve->num_cpus);
+    add_need(demand, "num_cpus", client->num_cpus, reserve->num_cpus, percent->num_cpus);
     /* Kubernetes shares no GPU by its memory, so a client that needs some takes a whole one. */
     const bool takes_whole_gpu = spec->scheduler == FP_SCHEDULER_KUBERNETES &&
                                  client->gpu_memory > 0 && client->num_gpus == 0;
-    add_need(demand, "num_gpus", takes_whole_gpu ? 1 : client->num_gpus, reserve->num_gpus);
-    add_need(demand, "memory", client->memory, reserve->memory);
-    add_need(demand, "gpu_memory", client->gpu_memory, reserve->gpu_memory);
+    add_need(demand, "num_gpus", takes_whole_gpu ? 1 : client->num_gpus, reserve->num_gpus,
+             percent->num_gpus);
+    add_need(demand, "memory", client->memory, reserve->memory, percent->memory);
+    add_need(demand, "gpu_memory", client->gpu_memory, reserve->gpu_memory, percent->gpu_memory);
     for (size_t i = 0; i < client->resources.count; i++) {
         const fp_resource *custom = &client->resources.items[i];
         add_need(demand, custom->name, custom->amount,
-                 fp_amount_named(&reserve->resources, custom->name));
+                 fp_amount_named(&reserve->resources, custom->name),
+                 fp_amount_named(&percent->resources, custom->name));
     }
 }
 
@@ -69,11 +81,29 @@ const char *fp_why_out(const fp_node *node)
     return node->excluded ? node->excluded : detached ? "detached: it lists no resources" : NULL;
 }
 
+const fp_gpu_card *fp_unknown_card(const fp_node *node)
+{
+    for (size_t i = 0; node->gpu_cards && i < node->gpu_memory.count; i++) {
+        if (node->gpu_cards[i].why_unknown)
+            return &node->gpu_cards[i];
+    }
+    return NULL;
+}
+
+/* Rounded up to a multiple of `step`. */
+static fp_wide share_of(fp_wide units, int64_t millionths, int64_t step)
+{
+    const int64_t divisor = 1000000 * step;
+    return millionths ? (units * millionths + divisor - 1) / divisor * step : 0;
+}
+
 static fp_wide less_reserve(const fp_demand *demand, size_t need, double amount)
 {
-    const fp_wide units =
-        units_of(demand->scheduler, need, amount) - demand->needs[need].reserved_units;
-    return FP_MAX(units, 0);
+    const fp_need *kept = &demand->needs[need];
+    const fp_wide listed = units_of(demand->scheduler, need, amount);
+    const fp_wide share =
+        share_of(listed, kept->reserved_millionths, kept->on_devices ? FP_UNITS : 1);
+    return FP_MAX(listed - kept->reserved_units - share, 0);
 }
 
 fp_wide fp_free_units(const fp_demand *demand, const fp_node *node, size_t need)
@@ -91,27 +121,52 @@ fp_wide fp_free_units(const fp_demand *demand, const fp_node *node, size_t need)
     }
 }
 
-fp_wide fp_gpu_free_units(const fp_demand *demand, double gpu_memory)
-{
-    return less_reserve(demand, FP_NEED_GPU_MEMORY, gpu_memory);
-}
-
 fp_gpu_runs fp_gpu_runs_of(const fp_demand *demand, const fp_node *node)
 {
-    const fp_gpu_memory *memory = &node->gpu_memory;
     const int64_t gpus = fp_at_most_many(fp_free_units(demand, node, FP_NEED_GPUS) / FP_UNITS);
-    if (memory->list)
-        return (fp_gpu_runs){memory->list + (memory->count - (size_t)gpus), (size_t)gpus, 1};
-    return (fp_gpu_runs){&memory->each, gpus > 0, gpus};
+    const bool has_reserves =
+        demand->gpu_reserves && (double)demand->gpu_reserve_count == node->num_gpus;
+    if (node->gpu_memory.list || has_reserves)
+        return (fp_gpu_runs){demand, node, (size_t)node->num_gpus - (size_t)gpus, (size_t)gpus, 1};
+    return (fp_gpu_runs){demand, node, 0, gpus > 0, gpus};
 }
 
-int64_t fp_gpu_holds(const fp_demand *demand, double gpu_memory)
+fp_gpu_card fp_gpu_card_of(const fp_gpu_runs *gpus, size_t run)
 {
-    const fp_wide fraction = demand->needs[FP_NEED_GPUS].units;
-    const fp_wide memory = demand->needs[FP_NEED_GPU_MEMORY].units;
-    const fp_wide by_fraction = fraction ? FP_UNITS / FP_MIN(fraction, FP_UNITS) : FP_MANY;
-    const fp_wide by_memory = memory ? fp_gpu_free_units(demand, gpu_memory) / memory : FP_MANY;
-    return fp_at_most_many(FP_MIN(by_fraction, by_memory));
+    const size_t gpu = gpus->first_gpu + run;
+    return gpus->node->gpu_cards ? gpus->node->gpu_cards[gpu]
+                                 : (fp_gpu_card){.number = (int64_t)gpu};
+}
+
+fp_wide fp_gpu_free_units(const fp_gpu_runs *gpus, size_t run)
+{
+    const fp_demand *demand = gpus->demand;
+    const fp_gpu_memory *memory = &gpus->node->gpu_memory;
+    const size_t gpu = gpus->first_gpu + run;
+    const double bytes = memory->list ? memory->list[gpu] : memory->each;
+    const fp_wide units = less_reserve(demand, FP_NEED_GPU_MEMORY, bytes);
+    if (!demand->gpu_reserves || (double)demand->gpu_reserve_count != gpus->node->num_gpus)
+        return units;
+    const fp_gpu_reserve *own = &demand->gpu_reserves[gpu];
+    const fp_wide listed = units_of(demand->scheduler, FP_NEED_GPU_MEMORY, bytes);
+    const fp_wide kept = units_of(demand->scheduler, FP_NEED_GPU_MEMORY, own->bytes) +
+                         share_of(listed, millionths_of(own->percent), 1);
+    return FP_MAX(units - kept, 0);
+}
+
+int64_t fp_gpu_serves(const fp_gpu_runs *gpus, size_t run)
+{
+    const fp_wide memory = gpus->demand->needs[FP_NEED_GPU_MEMORY].units;
+    const int64_t by_memory =
+        memory ? fp_at_most_many(fp_gpu_free_units(gpus, run) / memory) : FP_MANY;
+    return fp_gpu_card_of(gpus, run).exclusive ? FP_MIN(by_memory, 1) : by_memory;
+}
+
+int64_t fp_gpu_holds(const fp_gpu_runs *gpus, size_t run)
+{
+    const int64_t by_fraction = fp_fractions_per_gpu(gpus->demand->needs[FP_NEED_GPUS].units);
+    const int64_t served = fp_gpu_serves(gpus, run);
+    return FP_MIN(by_fraction, served);
 }
 
 static int64_t gpus_hold(const fp_demand *demand, const fp_node *node)
@@ -119,7 +174,7 @@ static int64_t gpus_hold(const fp_demand *demand, const fp_node *node)
     const fp_gpu_runs gpus = fp_gpu_runs_of(demand, node);
     fp_wide places = 0;
     for (size_t i = 0; i < gpus.run_count; i++)
-        places += (fp_wide)gpus.run_length * fp_gpu_holds(demand, gpus.memory[i]);
+        places += (fp_wide)gpus.run_length * fp_gpu_holds(&gpus, i);
     const fp_wide request = demand->needs[FP_NEED_GPUS].units;
     return fp_at_most_many(request > FP_UNITS ? places / (request / FP_UNITS) : places);
 }
@@ -129,7 +184,10 @@ int64_t fp_node_holds(const fp_demand *demand, const fp_node *node, size_t need)
     const fp_wide request = demand->needs[need].units;
     if (request == 0)
         return FP_MANY;
-    if (need == FP_NEED_GPU_MEMORY)
+    /* With no GPU memory to weigh, an exclusive card is a limit of num_gpus. */
+    const bool by_cards =
+        need == FP_NEED_GPUS && node->gpu_cards && demand->needs[FP_NEED_GPU_MEMORY].units == 0;
+    if (need == FP_NEED_GPU_MEMORY || by_cards)
         return gpus_hold(demand, node);
     const fp_wide free_units = fp_free_units(demand, node, need);
     if (demand->needs[need].on_devices && request < FP_UNITS)

@@ -24,11 +24,14 @@ typedef struct fp_need {
     double amount; /* as the client gives it */
     fp_wide units; /* 0 sets no limit */
     fp_wide reserved_units;
-    bool on_devices; /* a fraction must fit on one device */
+    int64_t reserved_millionths; /* of what a node lists, on top of reserved_units */
+    bool on_devices;             /* a fraction must fit on one device */
 } fp_need;
 
 typedef struct fp_demand {
     fp_scheduler scheduler;
+    const fp_gpu_reserve *gpu_reserves; /* one for each GPU of a node, or NULL */
+    size_t gpu_reserve_count;
     size_t need_count;
     fp_need needs[FP_NEED_CUSTOM + FP_MAX_CLIENT_RESOURCES];
 } fp_demand;
@@ -44,26 +47,54 @@ double fp_amount_named(const fp_resources *resources, const char *name);
 /* Why the node takes no clients of any size, or NULL. */
 const char *fp_why_out(const fp_node *node);
 
+/* The node's first GPU whose card says why its memory is unknown, or NULL. */
+const fp_gpu_card *fp_unknown_card(const fp_node *node);
+
 static inline bool fp_takes_clients(const fp_node *node)
 {
     return node->count > 0 && !fp_why_out(node);
 }
 
+static inline bool fp_is_reserved(const fp_need *need)
+{
+    return need->reserved_units > 0 || need->reserved_millionths > 0;
+}
+
+static inline bool fp_uses_gpus(const fp_demand *demand)
+{
+    return demand->needs[FP_NEED_GPUS].units > 0 || demand->needs[FP_NEED_GPU_MEMORY].units > 0;
+}
+
 /* After the reserve. For GPU memory, use fp_gpu_free_units. */
 fp_wide fp_free_units(const fp_demand *demand, const fp_node *node, size_t need);
-fp_wide fp_gpu_free_units(const fp_demand *demand, double gpu_memory);
 
-/* The node's GPUs that are not reserved: `run_count` runs of `run_length` GPUs that are alike. */
+/*
+ * The node's GPUs that are not reserved, as `run_count` runs of `run_length` GPUs that are alike.
+ * So a node of a million equal GPUs is one run, and GPUs that may differ are a run each.
+ */
 typedef struct fp_gpu_runs {
-    const double *memory; /* for each run */
+    const fp_demand *demand;
+    const fp_node *node;
+    size_t first_gpu; /* the place of the first run among all of the node's GPUs */
     size_t run_count;
     int64_t run_length;
 } fp_gpu_runs;
 
 fp_gpu_runs fp_gpu_runs_of(const fp_demand *demand, const fp_node *node);
 
-/* The clients that may use one GPU together, by their fraction and their GPU memory. */
-int64_t fp_gpu_holds(const fp_demand *demand, double gpu_memory);
+/* These are about one GPU of a run. */
+fp_gpu_card fp_gpu_card_of(const fp_gpu_runs *gpus, size_t run);
+fp_wide fp_gpu_free_units(const fp_gpu_runs *gpus, size_t run);
+/* The clients that it can serve together, by its memory and its compute mode. */
+int64_t fp_gpu_serves(const fp_gpu_runs *gpus, size_t run);
+/* The same, or fewer if their fractions of it do not fit. */
+int64_t fp_gpu_holds(const fp_gpu_runs *gpus, size_t run);
+
+/* The clients that the scheduler puts on one GPU by their fraction alone. */
+static inline int64_t fp_fractions_per_gpu(fp_wide request_units)
+{
+    return request_units ? FP_UNITS / (int64_t)FP_MIN(request_units, FP_UNITS) : FP_MANY;
+}
 
 /* The clients that one need allows. That for GPU memory weighs the GPU fraction too. */
 int64_t fp_node_holds(const fp_demand *demand, const fp_node *node, size_t need);

@@ -2,10 +2,15 @@
 
 #include "base/check.h"
 #include "capacity.h"
+#include "wording.h"
 
 #include <fedplan/decimal.h>
 
 #include <string.h>
+
+enum {
+    STEPS_PER_LISTED_GPU = 40 /* for all of a plan's passes. Nodes may share one list. */
+};
 
 fp_status fp_check_amount(fp_context *context, const char *member, double amount)
 {
@@ -106,8 +111,12 @@ static fp_status check_node(const fp_node *node, fp_context *context)
     const fp_amounts amounts = {node->num_cpus, node->num_gpus, node->memory, gpu_memory->each,
                                 node->resources};
     FP_TRY(check_amounts(&amounts, SIZE_MAX, WHOLE_ON_NODE, context));
+    FP_TRY(fp_check_amount(context, "host_cpus", node->host_cpus));
+    if (!gpu_memory->list && node->gpu_cards)
+        return fp_fail(context, FP_INVALID, fp_at("gpu_cards"), "needs gpu_memory as a list");
     if (!gpu_memory->list)
         return FP_OK;
+    FP_TRY(fp_spend(context, STEPS_PER_LISTED_GPU * (int64_t)gpu_memory->count));
     if ((double)gpu_memory->count != node->num_gpus)
         return fp_fail(context, FP_INVALID, fp_at("gpu_memory"),
                        "lists %zu, but num_gpus is %s: give an amount for each GPU, or one for all",
@@ -132,13 +141,66 @@ static fp_status check_client(const fp_amounts *client, fp_scheduler scheduler, 
     return FP_OK;
 }
 
+static fp_status check_percent(fp_context *context, const char *member, double percent)
+{
+    if (percent >= 0 && percent <= 100)
+        return FP_OK;
+    return fp_fail(context, FP_INVALID, fp_at("%s", member), "must be from 0%% to 100%%, not %s%%",
+                   fp_show_real(percent).text);
+}
+
+static fp_status check_percents(const fp_amounts *percent, fp_context *context)
+{
+    FP_TRY(check_percent(context, "num_cpus", percent->num_cpus));
+    FP_TRY(check_percent(context, "num_gpus", percent->num_gpus));
+    FP_TRY(check_percent(context, "memory", percent->memory));
+    FP_TRY(check_percent(context, "gpu_memory", percent->gpu_memory));
+    const fp_resources *customs = &percent->resources;
+    FP_TRY_IN(context, fp_at("resources"),
+              fp_check_resources(customs, FP_MAX_CLIENT_RESOURCES, context));
+    for (size_t i = 0; i < customs->count; i++)
+        FP_TRY_IN(context, fp_at("resources/%.150s", fp_at_key(customs->items[i].name).text),
+                  check_percent(context, "", customs->items[i].amount));
+    return FP_OK;
+}
+
+static fp_status check_gpu_reserves(const fp_pool_spec *spec, fp_context *context)
+{
+    const size_t count = spec->gpu_reserve_count;
+    for (size_t i = 0; i < count; i++) {
+        FP_TRY_IN(context, fp_at("%zu", i),
+                  check_divisible(context, "", spec->gpu_reserves[i].bytes));
+        FP_TRY_IN(context, fp_at("%zu", i),
+                  check_percent(context, "", spec->gpu_reserves[i].percent));
+    }
+    for (size_t i = 0; i < spec->node_count; i++) {
+        const fp_node *node = &spec->nodes[i];
+        if (node->num_gpus == (double)count)
+            FP_TRY(fp_spend(context, STEPS_PER_LISTED_GPU * (int64_t)count));
+        else if (node->num_gpus > 0 && fp_takes_clients(node))
+            return fp_fail(context, FP_INVALID, FP_HERE,
+                           "lists %zu, but node %s has %s GPU%s: give an amount for each GPU, or "
+                           "one for all",
+                           count, fp_node_label(spec, i).text, fp_show_real(node->num_gpus).text,
+                           fp_plural(node->num_gpus == 1));
+    }
+    return FP_OK;
+}
+
+static fp_status check_reserve(const fp_pool_spec *spec, fp_context *context)
+{
+    FP_TRY(check_amounts(&spec->reserve, FP_MAX_CLIENT_RESOURCES, WHOLE_ON_NODE, context));
+    FP_TRY(check_percents(&spec->reserve_percent, context));
+    if (spec->gpu_reserves)
+        FP_TRY_IN(context, fp_at("gpu_memory"), check_gpu_reserves(spec, context));
+    return FP_OK;
+}
+
 fp_status fp_check_pool_spec(const fp_pool_spec *spec, fp_context *context)
 {
     FP_TRY(fp_check_choice(context, "scheduler", spec->scheduler, FP_SCHEDULER_KUBERNETES));
     FP_TRY(fp_check_list(context, "nodes", spec->nodes, spec->node_count, 1, FP_MAX_NODES));
     FP_TRY_IN(context, fp_at("client"), check_client(&spec->client, spec->scheduler, context));
-    FP_TRY_IN(context, fp_at("reserve"),
-              check_amounts(&spec->reserve, FP_MAX_CLIENT_RESOURCES, WHOLE_ON_NODE, context));
     int64_t machines = 0;
     size_t customs = 0;
     for (size_t i = 0; i < spec->node_count; i++) {
@@ -146,6 +208,7 @@ fp_status fp_check_pool_spec(const fp_pool_spec *spec, fp_context *context)
         machines += spec->nodes[i].count;
         customs += spec->nodes[i].resources.count + 1;
     }
+    FP_TRY_IN(context, fp_at("reserve"), check_reserve(spec, context));
     if (machines > FP_MAX_NODES)
         return fp_fail(context, FP_OVER_LIMIT, fp_at("nodes"),
                        "adds up to %" PRId64 " machines, and the limit is %d", machines,

@@ -5,31 +5,40 @@
  */
 #include "pool_empty.h"
 
-#include "algorithms/sort.h"
 #include "wording.h"
 
 #include <stdio.h>
+
+enum {
+    OFFER_STEPS_PER_GPU = 200 /* a bisection looks at each GPU some 50 times */
+};
 
 /* The most GPU memory that enough of the node's GPUs have for one client. */
 static fp_wide gpu_memory_offer(const fp_demand *demand, const fp_node *node)
 {
     const fp_gpu_runs gpus = fp_gpu_runs_of(demand, node);
     const fp_wide wanted = FP_MAX(demand->needs[FP_NEED_GPUS].units / FP_UNITS, 1);
-    /* Bisects on the bits of a double, which sort as its value does. */
-    uint64_t bits = 0;
-    double offer = 0;
-    for (int bit = 62; bit >= 0; bit--) {
-        const uint64_t trial_bits = bits | UINT64_C(1) << bit;
-        const double trial = fp_real_of(trial_bits);
-        fp_wide enough = 0;
-        for (size_t i = 0; i < gpus.run_count; i++)
-            enough += gpus.memory[i] >= trial ? gpus.run_length : 0;
-        if (enough >= FP_MIN(wanted, FP_MAX((fp_wide)gpus.run_count * gpus.run_length, 1))) {
-            bits = trial_bits;
-            offer = trial;
-        }
+    const fp_wide enough = FP_MIN(wanted, (fp_wide)gpus.run_count * gpus.run_length);
+    fp_wide most = 0;
+    for (size_t i = 0; i < gpus.run_count; i++) {
+        const fp_wide units = fp_gpu_free_units(&gpus, i);
+        most = FP_MAX(most, units);
     }
-    return fp_gpu_free_units(demand, offer);
+    if (enough <= gpus.run_length)
+        return most;
+    /* Bisects for the largest offer that enough GPUs can meet. */
+    fp_wide least = 0;
+    while (least < most) {
+        const fp_wide trial = least + (most - least + 1) / 2;
+        fp_wide meeting = 0;
+        for (size_t i = 0; i < gpus.run_count; i++)
+            meeting += fp_gpu_free_units(&gpus, i) >= trial;
+        if (meeting >= enough)
+            least = trial;
+        else
+            most = trial - 1;
+    }
+    return least;
 }
 
 static fp_wide offer_units(const fp_demand *demand, const fp_node *node, size_t need)
@@ -80,8 +89,12 @@ static bool lists(const fp_node *node, const fp_demand *demand, size_t need)
 {
     if (need >= FP_NEED_CUSTOM)
         return fp_amount_named(&node->resources, demand->needs[need].name) > 0;
-    const double amounts[] = {node->num_cpus, node->num_gpus, node->memory,
-                              node->gpu_memory.list ? 1 : node->gpu_memory.each};
+    for (size_t i = 0;
+         need == FP_NEED_GPU_MEMORY && node->gpu_memory.list && i < node->gpu_memory.count; i++) {
+        if (!node->gpu_cards || !node->gpu_cards[i].why_unknown)
+            return true;
+    }
+    const double amounts[] = {node->num_cpus, node->num_gpus, node->memory, node->gpu_memory.each};
     return amounts[need] > 0;
 }
 
@@ -106,12 +119,21 @@ static fp_path mention_excluded(const fp_pool_spec *spec, const fp_demand *deman
     return FP_HERE;
 }
 
+static fp_path mention_unknown_card(const fp_pool_spec *spec)
+{
+    for (const fp_node *node = spec->nodes; node < spec->nodes + spec->node_count; node++) {
+        const fp_gpu_card *card = fp_takes_clients(node) ? fp_unknown_card(node) : NULL;
+        if (card)
+            return fp_at(" (GPU %" PRId64 " %.120s)", card->number, card->why_unknown);
+    }
+    return FP_HERE;
+}
+
 static fp_status refuse_unlisted(const fp_pool_spec *spec, const fp_demand *demand,
                                  fp_context *context)
 {
     const fp_need *needs = demand->needs;
-    if ((needs[FP_NEED_GPUS].units || needs[FP_NEED_GPU_MEMORY].units) &&
-        !any_lists(spec, demand, FP_NEED_GPUS)) {
+    if (fp_uses_gpus(demand) && !any_lists(spec, demand, FP_NEED_GPUS)) {
         const size_t need = needs[FP_NEED_GPUS].units ? FP_NEED_GPUS : FP_NEED_GPU_MEMORY;
         return fp_fail(context, FP_POOL_EMPTY, path_of(demand, need),
                        "cannot be met, since no node has a GPU that clients may use: add a node "
@@ -123,8 +145,9 @@ static fp_status refuse_unlisted(const fp_pool_spec *spec, const fp_demand *dema
             continue;
         return fp_fail(context, FP_POOL_EMPTY, path_of(demand, need),
                        "cannot be met, since a client needs %s and no usable node lists any "
-                       "%.100s: %s, or request 0%s",
+                       "%.100s%s: %s, or request 0%s",
                        fp_show_need(need, needs[need].amount).text, needs[need].name,
+                       need == FP_NEED_GPU_MEMORY ? mention_unknown_card(spec).text : "",
                        need == FP_NEED_GPU_MEMORY
                            ? "add \"gpu_memory\", for one GPU, beside the cluster or to each node"
                            : "add it to a node",
@@ -138,12 +161,14 @@ static fp_path describe_shortage(const fp_demand *demand, const fp_node *node, s
     const fp_need *wanted = &demand->needs[need];
     const double offer = (double)offer_units(demand, node, need) / FP_UNITS;
     const double missing = fp_round_to(wanted->amount - offer, FP_UNITS);
+    const bool reserved =
+        fp_is_reserved(wanted) || (need == FP_NEED_GPU_MEMORY && demand->gpu_reserves);
     const fp_number_text offer_text = fp_show_need(need, offer);
     const fp_path advice = offer > 0 ? fp_at("lower it to %s", offer_text.text)
                                      : fp_at("%s", "free some, or request 0");
     return fp_at("%.40s is %s short (%s needed, %s free%s): %s", wanted->name,
                  fp_show_need(need, missing).text, fp_show_need(need, wanted->amount).text,
-                 offer_text.text, wanted->reserved_units ? " after the reserve" : "", advice.text);
+                 offer_text.text, reserved ? " after the reserve" : "", advice.text);
 }
 
 static fp_status refuse_nearest(const fp_pool_spec *spec, const fp_demand *demand, size_t index,
@@ -185,6 +210,8 @@ fp_status fp_refuse_empty_pool(const fp_pool_spec *spec, const fp_demand *demand
     for (size_t i = 0; i < spec->node_count; i++) {
         if (!fp_takes_clients(&spec->nodes[i]))
             continue;
+        FP_TRY(fp_spend(context, OFFER_STEPS_PER_GPU *
+                                     (int64_t)fp_gpu_runs_of(demand, &spec->nodes[i]).run_count));
         const gap found = gap_of(demand, &spec->nodes[i]);
         if (is_nearer(found, least)) {
             least = found;

@@ -89,12 +89,19 @@ static fp_status warn_of_stall(const fp_pool_plan *plan, const fp_pool_spec *spe
                    fp_show_real(agreed_fraction(demand->needs[FP_NEED_GPUS].units)).text);
 }
 
-static fp_status warn_of_unknown_gpus(const fp_pool_spec *spec, fp_context *context)
+fp_status fp_warn_of_unknown_gpus(const fp_pool_spec *spec, fp_context *context)
 {
     for (size_t i = 0; spec->client.gpu_memory > 0 && i < spec->node_count; i++) {
         const fp_node *node = &spec->nodes[i];
-        if (node->num_gpus > 0 && !node->excluded && !node->gpu_memory.list &&
-            node->gpu_memory.each == 0)
+        if (node->num_gpus == 0 || !fp_takes_clients(node))
+            continue;
+        const fp_gpu_card *card = fp_unknown_card(node);
+        if (card)
+            return fp_warn(context, FP_CODE(gpu_memory_unknown),
+                           "GPU %" PRId64 " of node %s %s, so it gets no clients. Add gpu_memory "
+                           "for it.",
+                           card->number, fp_node_label(spec, i).text, card->why_unknown);
+        if (!node->gpu_memory.list && node->gpu_memory.each == 0)
             return fp_warn(context, FP_CODE(gpu_memory_unknown),
                            "Node %s has GPUs but lists no gpu_memory, so it gets no clients. Add "
                            "gpu_memory for it.",
@@ -106,7 +113,7 @@ static fp_status warn_of_unknown_gpus(const fp_pool_spec *spec, fp_context *cont
 fp_status fp_warn_of_pool(const fp_pool_plan *plan, const fp_pool_spec *spec,
                           const fp_demand *demand, fp_context *context)
 {
-    FP_TRY(warn_of_unknown_gpus(spec, context));
+    FP_TRY(fp_warn_of_unknown_gpus(spec, context));
     if (spec->scheduler != FP_SCHEDULER_RAY)
         return FP_OK;
     FP_TRY(warn_of_flower(plan, spec, demand, context));

@@ -24,6 +24,11 @@ fp_number_text fp_show_need(size_t need, double amount)
     return fp_show_real(amount);
 }
 
+fp_number_text fp_show_bytes_up(double bytes)
+{
+    return fp_show_need(FP_NEED_MEMORY, ceil(bytes / 0x1p20) * 0x1p20);
+}
+
 fp_path fp_node_label(const fp_pool_spec *spec, size_t index)
 {
     const char *name = spec->nodes[index].name;

@@ -8,6 +8,9 @@
 /* An amount of that need (see capacity.h), such as "3.5Gi". */
 fp_number_text fp_show_need(size_t need, double amount);
 
+/* An estimate of memory, rounded up to whole MiB so that it is short and safe to paste. */
+fp_number_text fp_show_bytes_up(double bytes);
+
 /* "gpu-1", in quotes, or the node's index. */
 fp_path fp_node_label(const fp_pool_spec *spec, size_t index);
 

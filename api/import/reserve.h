@@ -1,0 +1,11 @@
+/* The `reserve` of a request, whose amounts may be percentages. */
+#ifndef API_IMPORT_RESERVE_H
+#define API_IMPORT_RESERVE_H
+
+#include "importer.h"
+
+API_DECLARE_SCHEMA(api_reserve_schema, api_reserve);
+
+void api_apply_reserve(fp_pool_spec *spec, const api_reserve *reserve);
+
+#endif

@@ -1,0 +1,26 @@
+/* The `slurm` member of a request. */
+#ifndef API_SLURM_LISTINGS_H
+#define API_SLURM_LISTINGS_H
+
+#include "import/importer.h"
+#include "partitions.h"
+
+typedef struct api_slurm_listings {
+    const char *nodes;
+    const char *partitions;
+    const char *partition;
+} api_slurm_listings;
+
+API_DECLARE_SCHEMA(api_slurm_schema, api_slurm_listings);
+
+/* The `details` of a cluster that the importer has filled. */
+typedef struct api_slurm_cluster {
+    api_slurm_node *nodes; /* one for each of the cluster's */
+    api_slurm_partition *partitions;
+    size_t partition_count;
+    const api_slurm_partition *chosen; /* or NULL */
+} api_slurm_cluster;
+
+extern const api_importer api_slurm_importer;
+
+#endif

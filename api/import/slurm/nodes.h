@@ -1,0 +1,19 @@
+/* The output of `scontrol show nodes`. */
+#ifndef API_SLURM_NODES_H
+#define API_SLURM_NODES_H
+
+#include <fedplan/slurm.h>
+
+typedef struct api_slurm_node {
+    fp_node node; /* what a job can have of it when it is idle, before any partition's limits */
+    int64_t threads_per_core;
+    const fp_slurm_gpus *gpus; /* by type, in the listing's order */
+    size_t gpu_type_count;
+    const char *partitions; /* with commas between them, or NULL where the listing has none */
+    size_t line;
+} api_slurm_node;
+
+fp_status api_read_slurm_nodes(api_slurm_node **nodes, size_t *count, const char *text,
+                               fp_context *context);
+
+#endif

@@ -1,0 +1,70 @@
+"""A private Slurm cluster of made-up nodes, in the home folder that with-slurm provides."""
+import os
+import subprocess
+from pathlib import Path
+
+from harness import ROOT
+from harness.server import wait_until
+
+FOLDER = Path.home()
+NODES = ["cpu01", "cpu02", "v100-1", "v100-2", "v100-3", "a100-1", "a100-2", "a100-3", "mix1"]
+ODD_PARTITION = "a'b$(c)`d`;e"
+MORE_PARTITIONS = f"""
+PartitionName=capped Nodes=cpu[01-02] MaxCPUsPerNode=13 MaxMemPerNode=20000 MaxTime=2-00:00:00
+PartitionName=wide Nodes=v100-[1-3] MinNodes=2 OverSubscribe=EXCLUSIVE MaxTime=01:00:00
+PartitionName={ODD_PARTITION} Nodes=mix1 MaxTime=01:00:00
+"""
+
+
+def run(*command, **options):
+    return subprocess.run(command, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          cwd=FOLDER, **options)
+
+
+def output_of(*command):
+    return run(*command, check=True).stdout
+
+
+def start():
+    """The daemons end with the process namespace. Returns the `slurm` member of a request."""
+    for folder in ("dev", "run/state"):
+        (FOLDER / folder).mkdir(parents=True)
+    for gpu in range(4):
+        (FOLDER / f"dev/gpu{gpu}").touch()
+    for name, more in (("slurm.conf", MORE_PARTITIONS), ("gres.conf", "")):
+        text = (ROOT / "tests/cases/slurm" / name).read_text()
+        (FOLDER / name).write_text(text.replace("@DIR@", str(FOLDER)) + more)
+    os.environ["SLURM_CONF"] = str(FOLDER / "slurm.conf")
+    (FOLDER / "munge.key").touch(0o600)
+    (FOLDER / "munge.key").write_bytes(os.urandom(128))
+    output_of("munged", "--force", f"--key-file={FOLDER}/munge.key",
+              f"--socket={FOLDER}/run/munge.sock",
+              *(f"--{kind}-file={FOLDER}/run/munge.{kind}" for kind in ("pid", "log", "seed")))
+    for daemon in (["slurmctld"], *(["slurmd", "-N", node] for node in NODES)):
+        subprocess.run(daemon, check=True)
+    wait_until(lambda: run("scontrol", "show", "nodes").stdout.count("State=IDLE ") == len(NODES))
+    output_of("scontrol", "update", "NodeName=a100-3", "State=DRAIN",
+              "Reason=was State=IDLE\nMemSpecLimit=1")
+    return {"nodes": output_of("scontrol", "show", "nodes"),
+            "partitions": output_of("scontrol", "show", "partitions")}
+
+
+def submit(*arguments):
+    """Returns the job's id, or None if sbatch refuses it."""
+    done = run("sbatch", "--parsable", *arguments)
+    return done.stdout.split()[-1] if done.returncode == 0 else None
+
+
+def fields_of(job):
+    words = run("scontrol", "-o", "show", "job", job).stdout.split()
+    return dict(word.split("=", 1) for word in words if "=" in word)
+
+
+def accepts(*arguments):
+    """Both are asked: --test-only passes too much memory, and sbatch queues for a drained node."""
+    if run("sbatch", "--test-only", *arguments).returncode != 0:
+        return False
+    job = submit(*arguments)
+    if job:
+        run("scancel", job)
+    return job is not None

@@ -13,14 +13,26 @@ typedef struct redis_link {
     pthread_mutex_t lock;
     redisContext *idle[16];
     size_t idle_count;
-    int64_t next_try_us; /* 0 while Redis answers */
+    int64_t next_try_us;          /* 0 while Redis answers */
+    int64_t next_refusal_log_us;  /* a full Redis refuses each report, which would flood the log */
+    api_store_outcome while_down; /* what callers get who are turned away */
 } redis_link;
 
+enum {
+    REDIS_MAX_WORDS = 64
+};
+
+typedef struct redis_command {
+    const char *words[REDIS_MAX_WORDS];
+    size_t word_bytes[REDIS_MAX_WORDS];
+    size_t word_count;
+} redis_command;
+
 /*
- * The caller frees the reply. NULL if Redis refused the command or did not answer; in the second
- * case the command may still have run, so it is never sent twice.
+ * Sends the command at most once. With API_STORE_OK the caller frees *reply, and with any other
+ * result *reply is NULL.
  */
-redisReply *redis_link_call(redis_link *link, const char **words, size_t word_count);
+api_store_outcome redis_link_call(redisReply **reply, redis_link *link, redis_command *command);
 
 void redis_link_close(redis_link *link);
 

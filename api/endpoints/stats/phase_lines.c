@@ -1,0 +1,184 @@
+/*
+ * A record is written again from its JSON tree, so that it takes one line whatever its layout was,
+ * and keeps the fields that this release does not know. The four fields that a forecast needs come
+ * first, so that it can take them from a stored line without parsing the jobs.
+ *
+ * A record too large for its part of the trace loses all of its jobs, and says how many. Keeping
+ * some would mislead a fit, which would take the workers for idle.
+ */
+#include "phase_lines.h"
+
+#include <string.h>
+
+/* Stored lines begin with these, so they may not change. No value of theirs can hold a comma. */
+static const char *const leading_keys[] = {"round", "phase", "start_ms", "end_ms"};
+
+static void write_value(api_buffer *out, json_t *value)
+{
+    if (json_is_object(value)) {
+        api_open_object(out, NULL);
+        for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+            api_write_key(out, json_object_iter_key(at));
+            write_value(out, json_object_iter_value(at));
+        }
+        api_close_object(out);
+    } else if (json_is_array(value)) {
+        api_open_list(out, NULL);
+        for (size_t i = 0; i < json_array_size(value); i++)
+            write_value(out, json_array_get(value, i));
+        api_close_list(out);
+    } else if (json_is_integer(value)) {
+        api_write_count(out, NULL, json_integer_value(value));
+    } else if (json_is_real(value)) {
+        api_write_real(out, NULL, json_real_value(value));
+    } else if (json_is_boolean(value)) {
+        api_write_flag(out, NULL, json_is_true(value));
+    } else {
+        api_write_text(out, NULL, json_string_value(value));
+    }
+}
+
+static bool is_leading(const char *key)
+{
+    for (size_t i = 0; i < FP_COUNT_OF(leading_keys); i++) {
+        if (strcmp(key, leading_keys[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_about_jobs(const char *key)
+{
+    return strcmp(key, "jobs") == 0 || strcmp(key, "jobs_left_out") == 0;
+}
+
+static void write_member(api_buffer *out, json_t *object, const char *key)
+{
+    api_write_key(out, key);
+    write_value(out, json_object_get(object, key));
+}
+
+/* Returns the bytes of the line. */
+static size_t write_record(api_buffer *out, json_t *phase, bool with_jobs)
+{
+    const size_t start = out->used_bytes;
+    api_open_object(out, NULL);
+    for (size_t i = 0; i < FP_COUNT_OF(leading_keys); i++)
+        write_member(out, phase, leading_keys[i]);
+    for (void *at = json_object_iter(phase); at; at = json_object_iter_next(phase, at)) {
+        const char *key = json_object_iter_key(at);
+        if (!is_leading(key) && (with_jobs || !is_about_jobs(key)))
+            write_member(out, phase, key);
+    }
+    if (!with_jobs) {
+        const size_t job_count = json_array_size(json_object_get(phase, "jobs"));
+        api_write_count(out, "jobs_left_out", (int64_t)job_count);
+        api_write_counts(out, "jobs", NULL, 0);
+    }
+    api_close_document(out);
+    return out->used_bytes - start;
+}
+
+static fp_status write_line(api_buffer *out, json_t *phase, size_t limit_bytes, fp_context *context)
+{
+    FP_TRY(fp_check_stop(context));
+    const size_t start = out->used_bytes;
+    size_t bytes = write_record(out, phase, true);
+    if (bytes > limit_bytes) {
+        out->used_bytes = start;
+        bytes = write_record(out, phase, false);
+    }
+    if (out->failed)
+        return FP_NO_MEMORY;
+    if (bytes > limit_bytes)
+        return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
+                       "has %zu bytes besides its jobs, and the limit is %d: leave out its largest "
+                       "field",
+                       bytes, API_LATEST_PHASE_BYTES);
+    return FP_OK;
+}
+
+/* Writes the phases that would fit an empty first part. */
+static fp_status write_first(api_buffer *out, json_t *phases, fp_context *context)
+{
+    const size_t start = out->used_bytes;
+    for (size_t i = 0; i < json_array_size(phases); i++) {
+        const size_t line_start = out->used_bytes;
+        FP_TRY_IN(context, fp_at("%zu", i),
+                  write_line(out, json_array_get(phases, i), API_FIRST_PHASES_BYTES, context));
+        if (out->used_bytes - start > API_FIRST_PHASES_BYTES) {
+            out->used_bytes = line_start;
+            break;
+        }
+    }
+    return FP_OK;
+}
+
+/*
+ * Writes the fewest last phases that overfill a trace, or all of them. The store then drops the
+ * oldest of these, and with it all older phases, so its latest part has no gap.
+ */
+static fp_status write_latest(api_buffer *out, size_t *left_out, json_t *phases,
+                              fp_context *context)
+{
+    const size_t start = out->used_bytes;
+    for (size_t i = 0; i < json_array_size(phases); i++)
+        FP_TRY_IN(context, fp_at("%zu", i),
+                  write_line(out, json_array_get(phases, i), API_LATEST_PHASE_BYTES, context));
+    const char *kept = out->bytes + start;
+    const char *end = out->bytes + out->used_bytes;
+    for (*left_out = 0;; ++*left_out) {
+        const char *next = (const char *)memchr(kept, '\n', (size_t)(end - kept)) + 1;
+        if (end - next <= API_TRACE_BYTES)
+            break;
+        kept = next;
+    }
+    memmove(out->bytes + start, kept, (size_t)(end - kept));
+    out->used_bytes = start + (size_t)(end - kept);
+    return FP_OK;
+}
+
+fp_status api_write_phase_lines(api_buffer *out, api_stats_report *report, json_t *phases,
+                                fp_context *context)
+{
+    report->phase_count = json_array_size(phases);
+    if (report->phase_count == 0)
+        return FP_OK;
+    const size_t start = out->used_bytes;
+    FP_TRY(write_first(out, phases, context));
+    report->first.bytes = out->used_bytes - start;
+    FP_TRY(write_latest(out, &report->latest_left_out, phases, context));
+    report->latest.bytes = out->used_bytes - start - report->first.bytes;
+    return FP_OK;
+}
+
+/* The comma after a line's leading fields, or its closing brace if it has no others. */
+static const char *end_of_leading_fields(const char *line, const char *newline)
+{
+    size_t commas = 0;
+    for (const char *at = line; at < newline; at++) {
+        if (*at == '}' || (*at == ',' && ++commas == FP_COUNT_OF(leading_keys)))
+            return at;
+    }
+    return NULL;
+}
+
+void api_cut_phases_to_times(api_buffer *lines)
+{
+    if (lines->used_bytes == 0)
+        return;
+    char *out = lines->bytes;
+    const char *end = lines->bytes + lines->used_bytes;
+    const char *newline;
+    for (const char *line = lines->bytes; (newline = memchr(line, '\n', (size_t)(end - line)));
+         line = newline + 1) {
+        const char *cut = end_of_leading_fields(line, newline);
+        if (!cut)
+            continue;
+        memmove(out, line, (size_t)(cut - line));
+        out += cut - line;
+        *out++ = '}';
+        *out++ = '\n';
+    }
+    api_buffer_keep(lines, out);
+}

@@ -31,8 +31,9 @@ spec:
         - name: redis
           image: redis:7.2-alpine
           # Each write reaches the disk before it is acknowledged, so a crash loses no report.
+          # maxmemory holds all 1,001 runs at their largest: see "Size" in docs/redis.md.
           args: [redis-server, --dir, /data, --appendonly, "yes", --appendfsync, always, --save, "",
-                 --maxmemory, 512mb, --requirepass, $(REDIS_PASSWORD)]
+                 --maxmemory, 8gb, --requirepass, $(REDIS_PASSWORD)]
           env:
             - name: REDIS_PASSWORD
               valueFrom:
@@ -43,8 +44,8 @@ spec:
             tcpSocket: {port: redis}
             periodSeconds: 2
           resources:
-            requests: {cpu: 100m, memory: 128Mi}
-            limits: {memory: 1Gi}
+            requests: {cpu: 100m, memory: 512Mi}
+            limits: {memory: 12Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -57,4 +58,4 @@ spec:
       spec:
         accessModes: [ReadWriteOnce]
         resources:
-          requests: {storage: 2Gi}
+          requests: {storage: 24Gi}

@@ -23,7 +23,10 @@ def resolve(node):
 
 
 def validate(value, schema):
-    Validator({**schema, "components": SPEC["components"]}).validate(value)
+    """jsonschema's own exception would print all of the components."""
+    error = jsonschema.exceptions.best_match(
+        Validator({**schema, "components": SPEC["components"]}).iter_errors(value))
+    assert not error, f"/{'/'.join(map(str, error.absolute_path))}: {error.message[:500]}"
 
 
 def check_reply(method, target, reply):

@@ -1,6 +1,10 @@
 """A real Redis that syncs each write, as deploy/ ships it."""
+import contextlib
+import re
+import signal
 import subprocess
 import tempfile
+from pathlib import Path
 from urllib.parse import quote
 
 from .server import environment, free_port, wait_until
@@ -33,6 +37,26 @@ class Redis:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    @contextlib.contextmanager
+    def paused(self):
+        """Commands that are sent meanwhile wait in their sockets, and run afterwards."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
+    def unread_commands(self):
+        """How many of its connections hold bytes that it has not read."""
+        sockets = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+        established = "01"
+        return sum(local.endswith(f":{self.port:04X}") and state == established
+                   and not queues.endswith(":00000000")
+                   for _, local, _, state, queues, *_ in sockets)
+
+    def info(self, name):
+        return int(re.search(rf"^{name}:(\d+)", self.run("INFO"), re.M)[1])
 
     def run(self, commands):
         secret = {"REDISCLI_AUTH": self.password} if self.password else {}

@@ -41,6 +41,19 @@ TEST(a_refusal_names_the_place_and_the_cause)
         {"{\"rows\":\n [1,]}", 400, "\"line\":2,\"column\":5"},
         {"{\"rows\": [], \"rows\": []}", 400, "give each field once"},
         {"{'rows': []}", 400, "straight double quotes"},
+        {"{'rows': [1], 'indices': True}", 400, "json.dumps()"},
+        {"{\"indices\": True}", 400, "are true, false and null"},
+        {"{\"indices\": False}", 400, "are true, false and null"},
+        {"{\"rows\": [1, None]}", 400, "are true, false and null"},
+        {"rows=1&rows=2&indices=True", 400, "is a form"},
+        {"rows%5B0%5D=1", 400, "is a form"},
+        {"--x\r\nContent-Disposition: form-data; name=\"a\"\r\n\r\n{}\r\n--x--", 400, "is a form"},
+        {"request.json", 400, "put @ before"},
+        {"2 nodes.JSON", 400, "put @ before"},
+        {"C:\\plans\\a.json", 400, "put @ before"},
+        {"/tmp/request", 400, "put @ before"},
+        {"-", 400, "put @ before"},
+        {"{\"rows\": a.json", 400, "invalid token"},
         {"{\"rows\": [NaN]}", 400, "must be finite"},
         {"\xff\xfe{", 400, "UTF-16"},
         {"```json\n{}\n```", 400, "Markdown fence"},
@@ -95,8 +108,34 @@ TEST(only_small_plans_are_made_on_the_quick_lane)
     host.last_lane = API_LANE_HEAVY;
 }
 
+static unsigned status_of(const char *target, const char *body)
+{
+    return test_ask(&host, "POST", target, body, strlen(body))->status;
+}
+
+TEST(the_budgets_last_sixteenth_is_kept_for_small_requests)
+{
+    post("/healthz", "", 405);
+    api_account large = api_account_open(&host.budget);
+    const size_t held_bytes = host.budget.limit_bytes / 16 * 15 - host.budget.used_bytes;
+    assert_true(large.meter.charge(&large.meter, held_bytes));
+    assert_false(large.meter.charge(&large.meter, 1));
+
+    assert_int_equal(status_of("/v1/partition-balance", "{\"rows\": [9000], \"indices\": true}"),
+                     200);
+    assert_int_equal(status_of("/v1/partition-balance", "{\"rows\": [900000], \"indices\": true}"),
+                     503);
+    api_account upload = api_account_open(&host.budget);
+    assert_true(upload.meter.charge(&upload.meter, API_SMALL_BODY_BYTES));
+    assert_false(upload.meter.charge(&upload.meter, 1));
+
+    upload.meter.refund(&upload.meter, API_SMALL_BODY_BYTES);
+    large.meter.refund(&large.meter, held_bytes);
+}
+
 SUITE(CASE(spellings_of_one_request_give_the_same_bytes),
       CASE(a_refusal_names_the_place_and_the_cause),
       CASE(a_wrong_query_path_or_method_says_what_would_be_right),
       CASE(users_text_stays_text_in_json_and_csv),
-      CASE(only_small_plans_are_made_on_the_quick_lane))
+      CASE(only_small_plans_are_made_on_the_quick_lane),
+      CASE(the_budgets_last_sixteenth_is_kept_for_small_requests))

@@ -99,7 +99,7 @@ static fp_status check_no_body(dispatch *job)
     return api_check_stray_body(job->route, job->call.request, tree, job->call.context);
 }
 
-static fp_status write_answer(api_call *call, const api_endpoint *endpoint, void *decoded)
+static fp_status write_answer(api_call *call, const api_route *route, void *decoded)
 {
     static const char *const content_types[] = {
         [API_FORMAT_JSON] = "application/json",
@@ -107,13 +107,16 @@ static fp_status write_answer(api_call *call, const api_endpoint *endpoint, void
         [API_FORMAT_TEXT] = "text/plain; charset=utf-8",
         [API_FORMAT_OWN] = NULL,
     };
+    const api_endpoint *endpoint = route->endpoint;
     api_handler *next_handler = call->request->next_handler;
     api_handler *answer = next_handler ? next_handler : endpoint->answer;
     call->reply->content_type = content_types[call->query.format];
     /* Reserve the reply's buffer first, so that a stored report is always acknowledged. */
     if (!api_buffer_room(call->out, 1))
         return FP_NO_MEMORY;
-    call->out->stop_flag = call->context->stop_flag;
+    /* Were a write stopped while it is acknowledged, it would start again and be made twice. */
+    if (route->access != API_ACCESS_WRITE)
+        call->out->stop_flag = call->context->stop_flag;
     if (call->query.format != API_FORMAT_JSON) {
         FP_TRY(answer(call, decoded));
     } else {
@@ -137,13 +140,13 @@ static fp_status run(dispatch *job)
     else
         FP_TRY(api_decode_query(&call->query, call->target, endpoint->query, call->context));
     if (job->call.request->next_handler)
-        return write_answer(call, endpoint, NULL);
+        return write_answer(call, job->route, NULL);
     void *decoded = NULL;
     if (endpoint->body)
         FP_TRY(decode_body(&decoded, job));
     else if (job->call.request->body_bytes > 0)
         FP_TRY(check_no_body(job));
-    return write_answer(call, endpoint, decoded);
+    return write_answer(call, job->route, decoded);
 }
 
 static void refuse_for_memory(const dispatch *job)

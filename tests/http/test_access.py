@@ -20,7 +20,8 @@ def test_the_token_guards_all_but_the_probes_and_the_page(start_server, tmp_path
     public = {path for method, path in OPERATIONS if server.request(method, path).status != 401}
     assert public == {"/healthz", "/readyz", "/", "/dashboard/{file}"}
     for guess in (TOKEN[:-1], TOKEN[:-1] + "x", TOKEN * 2, ""):
-        assert server.get("/version", headers=bearing(guess)).headers["WWW-Authenticate"]
+        refusal = server.get("/version", headers=bearing(guess))
+        assert refusal.headers["WWW-Authenticate"] == 'Bearer realm="fedplan"'
     assert server.get("/version", headers=bearing(TOKEN)).status == 200
     assert "t0ken" not in server.log
 

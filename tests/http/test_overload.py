@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.openapi import OPERATIONS
 from harness.server import Reply, wait_until
 
 SMALL = {"nodes": [{"num_cpus": 6}]}
@@ -27,6 +28,20 @@ def test_a_body_past_the_limit_gets_its_413_however_it_is_sent(start_server):
                  b"Transfer-Encoding: chunked\r\n\r\n" + chunk + b"0\r\n\r\n"):
         with server.send(head + rest) as connection:
             assert Reply.read_from(connection).status == 413
+
+
+def test_a_chunked_body_that_never_ends_gets_its_413(start_server):
+    server = start_server("--max-body=64Ki")
+    head = b"POST /v1/pool-size HTTP/1.1\r\nHost: fedplan\r\nTransfer-Encoding: chunked\r\n\r\n"
+    with server.send(head + b"20001\r\n" + b" " * 0x20001) as connection:
+        assert Reply.read_from(connection).json["code"] == "body_too_large"
+
+
+def test_only_a_clusters_413_says_how_to_trim_a_listing(start_server):
+    server = start_server("--max-body=1Ki")
+    hinted = {path for method, path in OPERATIONS
+              if method == "POST" and "kubectl" in server.post(path, " " * 2000).json["detail"]}
+    assert hinted == {"/v1/pool-size", "/v1/flower-settings", "/v1/run-plan"}
 
 
 def test_what_could_never_fit_the_budget_is_no_503(start_server):

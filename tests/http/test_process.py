@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from harness import PROGRAM
+from harness.redis import Redis
 from harness.server import Reply, environment, wait_until
 
 SMALL = {"nodes": [{"num_cpus": 6}]}
@@ -63,6 +64,29 @@ def test_call_prints_the_servers_bytes_and_fails_on_a_refusal(server):
     result = run("call", "/v1/pool-size", body='{"nodes": []}')
     assert result.returncode == 1 and json.loads(result.stdout)["pointer"] == "/nodes"
     assert run("call", "/stats", body='{"workers": 1}').returncode == 2
+
+
+def test_call_says_why_it_waits_on_an_idle_pipe_and_get_does_not_wait():
+    def start(*arguments):
+        return subprocess.Popen([PROGRAM, "call", *arguments], text=True, env=environment(),
+                                stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                stderr=subprocess.PIPE)
+
+    with start("GET", "/v1/topology") as process:
+        assert process.wait(60) == 0
+    with start("/v1/topology") as process:
+        assert '"fedplan call GET /v1/topology" reads none' in process.stderr.readline()
+        reply, _ = process.communicate('{"topology": {"synthetic": "core:3 pu:1"}}', 60)
+    assert json.loads(reply)["cores"] == 3
+
+
+def test_call_refuses_a_runs_name_that_is_piped_to_delete():
+    with Redis() as redis:
+        store = f"--stats-store={redis.url}"
+        assert run("call", "/stats", store, body='{"workers": 2}').returncode == 0
+        assert "?run=a" in run("call", "DELETE", "/stats", store, body='{"run": "a"}').stdout
+        assert json.loads(run("call", "GET", "/stats", store).stdout)["workers"] == 2
+        assert run("call", "DELETE", "/stats", store).returncode == 0
 
 
 @pytest.mark.threads

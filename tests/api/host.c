@@ -111,7 +111,8 @@ static fp_status check_json(void *job)
 void test_check_reply(const api_reply *reply)
 {
     require(reply->status < 500, "the server failed", reply);
-    if (reply->status == 0 || !reply->content_type || !strstr(reply->content_type, "json"))
+    const char *json = reply->content_type ? strstr(reply->content_type, "json") : NULL;
+    if (reply->status == 0 || !json || strcmp(json, "jsonl") == 0)
         return;
     api_json_heap heap;
     api_json_heap_open(&heap, (fp_arena){0});

@@ -777,10 +777,26 @@ components:
         nodes: {type: array, items: {$ref: '#/components/schemas/Node'}, minItems: 1}
         ray: {$ref: '#/components/schemas/Ray'}
         kubernetes: {$ref: '#/components/schemas/Kubernetes'}
+        slurm: {$ref: '#/components/schemas/Slurm'}
+        kuberay: {$ref: '#/components/schemas/KubeRay'}
         gpu_memory: {$ref: '#/components/schemas/AddedGpuMemory'}
         client: {$ref: '#/components/schemas/Client'}
         reserve: {$ref: '#/components/schemas/Reserve'}
-    ClusterKind: {enum: [nodes, ray, kubernetes, this-machine]}
+    Slurm:
+      type: object
+      additionalProperties: false
+      required: [nodes]
+      description: "Whole nodes, as if they were idle. Warnings: `partition_node_limit`, `ignored_field`."
+      properties:
+        nodes: {type: string, description: "The output of `scontrol show nodes`, with or without `-o`."}
+        partitions: {type: string, description: "The output of `scontrol show partitions`, for their limits."}
+        partition: {type: string, description: Leaves out the nodes of other partitions.}
+    KubeRay:
+      type: [object, string]
+      description: |
+        A RayCluster, RayJob or RayService, as an object or as YAML text that may hold other documents too. Warnings:
+        `autoscaling`, `cpu_rounded_up`, `memory_unknown`, `ambiguous_unit`, `constraint_not_applied`.
+    ClusterKind: {enum: [nodes, ray, kubernetes, slurm, kuberay, this-machine]}
     Amounts:
       type: object
       additionalProperties: false
@@ -825,6 +841,8 @@ components:
         nodes: {type: array, items: {$ref: '#/components/schemas/Node'}, minItems: 1}
         ray: {$ref: '#/components/schemas/Ray'}
         kubernetes: {$ref: '#/components/schemas/Kubernetes'}
+        slurm: {$ref: '#/components/schemas/Slurm'}
+        kuberay: {$ref: '#/components/schemas/KubeRay'}
         gpu_memory: {$ref: '#/components/schemas/AddedGpuMemory'}
         client: {$ref: '#/components/schemas/Client'}
         reserve: {$ref: '#/components/schemas/Reserve'}

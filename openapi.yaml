@@ -760,8 +760,10 @@ components:
       required: [nodes]
       properties:
         nodes: {type: [object, array], description: "The output of `kubectl get nodes -o json`."}
-        pods: {type: [object, array], description: "The output of `kubectl get pods -A -o json`."}
-        pod: {type: object, description: "A pod's spec, a Pod, or a workload with a template. It stands in for `client`."}
+        pods: {type: [object, array], description: "The output of `kubectl get pods -A -o json`. Without it, the nodes count as empty, with the warning `pods_not_listed`."}
+        pod: {type: [object, string], description: "A pod's spec, a Pod, or a workload with a template, as JSON or as YAML text. It stands in for `client`, and its affinities, spreads and host ports are applied. Warnings: `no_requests`, `ambiguous_unit`, `ignored_field` and `constraint_not_applied`."}
+        quotas: {type: [object, array], description: "The output of `kubectl get resourcequota -o json`."}
+        namespaces: {type: [object, array], description: "The output of `kubectl get namespaces -o json`, for a term with a `namespaceSelector`."}
     Ray:
       type: [array, object]
       description: The list from `ray.nodes()` or `ray list nodes --format json`, or the body of `/api/v0/nodes`.
@@ -813,6 +815,7 @@ components:
       required: [pool_size, cluster, client, nodes, warnings]
       properties:
         pool_size: {$ref: '#/components/schemas/Count'}
+        limited_by: {type: string, description: "A Kubernetes rule that the nodes share, such as a quota, when it lowers the total."}
         cluster: {$ref: '#/components/schemas/ClusterKind'}
         client: {$ref: '#/components/schemas/Amounts', description: What was used.}
         nodes:
@@ -826,7 +829,7 @@ components:
               name: {type: string}
               count: {$ref: '#/components/schemas/Count'}
               clients: {$ref: '#/components/schemas/Count', description: On one machine.}
-              limited_by: {type: string, description: The resource that runs out first.}
+              limited_by: {type: string, description: "The resource that runs out first, or the Kubernetes rule that stops short of it: `hostPort`, `podAffinity`, `podAntiAffinity`, `topologySpreadConstraints` or `quota`."}
               excluded: {type: string, description: Why the node is out.}
               idle: {$ref: '#/components/schemas/Amounts', description: "Left on one machine, after the reserve. `gpu_memory` is over all its GPUs."}
               gpu_places: {$ref: '#/components/schemas/Counts', description: "The clients that each GPU has room for, on nodes of up to 32."}

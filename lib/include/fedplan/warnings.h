@@ -21,6 +21,8 @@ enum fp_warning_name {
     FP_WARNING_pool_exceeds_clients,
     FP_WARNING_pool_below_capacity,
     FP_WARNING_flower_concurrency_cap,
+    FP_WARNING_reserve_not_kept,
+    FP_WARNING_memory_not_counted,
     /* Listings */
     FP_WARNING_listing_truncated,
     FP_WARNING_constraint_not_applied,

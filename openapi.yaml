@@ -922,15 +922,15 @@ components:
         cores_per_worker: {$ref: '#/components/schemas/Count'}
         idle_cores: {$ref: '#/components/schemas/Count'}
         warnings: {$ref: '#/components/schemas/Warnings'}
-    DelayType: {enum: [none, delay-groups, uniform, normal, half-normal, lognormal, log-normal, exponential, pareto, trace]}
+    DelayType: {enum: [none, delay-groups, uniform, normal, half-normal, lognormal, log-normal, exponential, pareto, trace, list]}
     DelayGroup:
       type: object
       additionalProperties: false
       required: [fraction]
       properties:
         fraction: {type: number, maximum: 1, description: "At least one client's worth. Together they make 1."}
-        delay_ms: {$ref: '#/components/schemas/Ms'}
-        delay: {$ref: '#/components/schemas/Ms', description: "federer's name for `delay_ms`. One of the two is required."}
+        delay_ms: {$ref: '#/components/schemas/Duration'}
+        delay: {$ref: '#/components/schemas/Duration', description: "federer's name for `delay_ms`. One of the two is required."}
     DelayScheduleRequest:
       type: object
       additionalProperties: false
@@ -941,16 +941,16 @@ components:
         type: {$ref: '#/components/schemas/DelayType'}
         groups: {type: array, items: {$ref: '#/components/schemas/DelayGroup'}, description: "For `delay-groups`."}
         shuffle: {type: boolean, default: false, description: "For `delay-groups`: a seeded order."}
-        min_ms: {$ref: '#/components/schemas/Ms', description: "For `uniform` and `pareto`."}
-        max_ms: {$ref: '#/components/schemas/Ms', description: "For `uniform`."}
-        mean_ms: {$ref: '#/components/schemas/Ms', description: "For `normal` and `exponential`."}
-        stddev_ms: {$ref: '#/components/schemas/Ms', description: "For `normal`, which is clipped at 0."}
-        scale_ms: {$ref: '#/components/schemas/Ms', description: "For `half-normal`."}
-        median_ms: {$ref: '#/components/schemas/Ms', description: "For `lognormal`."}
+        min_ms: {$ref: '#/components/schemas/Duration', description: "For `uniform` and `pareto`."}
+        max_ms: {$ref: '#/components/schemas/Duration', description: "For `uniform`."}
+        mean_ms: {$ref: '#/components/schemas/Duration', description: "For `normal` and `exponential`."}
+        stddev_ms: {$ref: '#/components/schemas/Duration', description: "For `normal`, which is clipped at 0."}
+        scale_ms: {$ref: '#/components/schemas/Duration', description: "For `half-normal`."}
+        median_ms: {$ref: '#/components/schemas/Duration', description: "For `lognormal`."}
         sigma: {type: number, minimum: 0, maximum: 100, description: "For `lognormal`."}
         alpha: {type: number, exclusiveMinimum: 0, description: "For `pareto`."}
-        samples_ms: {type: array, items: {$ref: '#/components/schemas/Ms'}, description: "For `trace`."}
-        cap_ms: {$ref: '#/components/schemas/Ms', description: Bounds each delay.}
+        samples_ms: {type: array, items: {$ref: '#/components/schemas/Duration'}, description: "For `trace`, and for `list`, which takes one for each client."}
+        cap_ms: {$ref: '#/components/schemas/Duration', description: Bounds each delay.}
     DelaySummary:
       type: object
       additionalProperties: false
@@ -1055,7 +1055,7 @@ components:
         class_counts:
           description: A list, or a map by label. Rows are numbered class by class.
           oneOf: [{$ref: '#/components/schemas/Counts'}, {type: object, additionalProperties: {$ref: '#/components/schemas/Count'}}]
-        labels: {type: array, items: {type: [number, string, boolean]}, description: 'One for each row. 7 and "7" are the same.'}
+        labels: {type: array, items: {type: [number, string, boolean]}, description: 'One for each row. 7 and "7" are the same. Text has at most 4,096 bytes.'}
         min_rows: {$ref: '#/components/schemas/Count', default: 1}
         seed: {$ref: '#/components/schemas/Seed'}
         label_counts: {type: boolean, default: true}
@@ -1064,6 +1064,8 @@ components:
         equal_sizes: {type: boolean, default: false, description: "For `dirichlet`."}
         shards_per_client: {type: integer, minimum: 1, default: 2, description: "For `shards`."}
         classes: {type: integer, minimum: 1, description: "Required for `classes-per-client`."}
+        size_sigma: {type: number, minimum: 0, maximum: 100, default: 0, description: "For `classes-per-client`: a class's holders get log-normal shares of it."}
+        sizes: {$ref: '#/components/schemas/Counts', description: "For `sizes`: the exact rows of each client."}
         weights: {type: array, items: {type: number, minimum: 0}, description: "For `sizes`: one for each client."}
         sigma: {type: number, minimum: 0, maximum: 100, description: "For `sizes`: draws log-normal weights."}
     SplitPlan:
@@ -1078,6 +1080,7 @@ components:
         label_counts: {type: array, items: {$ref: '#/components/schemas/Counts'}, description: Client by class.}
         indices: {type: array, items: {$ref: '#/components/schemas/Counts'}, description: The row numbers of each client.}
         rows_moved: {$ref: '#/components/schemas/Count', description: "After the draw, to meet `min_rows` or `equal_sizes`."}
+        rows_unused: {$ref: '#/components/schemas/Count', description: "With `sizes`: the rows that go to no client."}
         skew:
           type: object
           additionalProperties: false
@@ -1188,16 +1191,16 @@ components:
         type: {$ref: '#/components/schemas/DelayType'}
         groups: {type: array, items: {$ref: '#/components/schemas/DelayGroup'}, description: "For `delay-groups`."}
         shuffle: {type: boolean, default: false, description: "For `delay-groups`: a seeded order."}
-        min_ms: {$ref: '#/components/schemas/Ms', description: "For `uniform` and `pareto`."}
-        max_ms: {$ref: '#/components/schemas/Ms', description: "For `uniform`."}
-        mean_ms: {$ref: '#/components/schemas/Ms', description: "For `normal` and `exponential`."}
-        stddev_ms: {$ref: '#/components/schemas/Ms', description: "For `normal`, which is clipped at 0."}
-        scale_ms: {$ref: '#/components/schemas/Ms', description: "For `half-normal`."}
-        median_ms: {$ref: '#/components/schemas/Ms', description: "For `lognormal`."}
+        min_ms: {$ref: '#/components/schemas/Duration', description: "For `uniform` and `pareto`."}
+        max_ms: {$ref: '#/components/schemas/Duration', description: "For `uniform`."}
+        mean_ms: {$ref: '#/components/schemas/Duration', description: "For `normal` and `exponential`."}
+        stddev_ms: {$ref: '#/components/schemas/Duration', description: "For `normal`, which is clipped at 0."}
+        scale_ms: {$ref: '#/components/schemas/Duration', description: "For `half-normal`."}
+        median_ms: {$ref: '#/components/schemas/Duration', description: "For `lognormal`."}
         sigma: {type: number, minimum: 0, maximum: 100, description: "For `lognormal`."}
         alpha: {type: number, exclusiveMinimum: 0, description: "For `pareto`."}
-        samples_ms: {type: array, items: {$ref: '#/components/schemas/Ms'}, description: "For `trace`."}
-        cap_ms: {$ref: '#/components/schemas/Ms', description: Bounds each delay.}
+        samples_ms: {type: array, items: {$ref: '#/components/schemas/Duration'}, description: "For `trace`, and for `list`, which takes one for each client."}
+        cap_ms: {$ref: '#/components/schemas/Duration', description: Bounds each delay.}
     CostSample:
       type: object
       additionalProperties: false
@@ -1323,6 +1326,9 @@ components:
     Workers: {type: integer, minimum: 1, maximum: 65536}
     Counts: {type: array, items: {type: integer, minimum: 0}}
     Ms: {type: number, minimum: 0, maximum: 1.0e+12}
+    Duration:
+      description: Milliseconds, or text such as `250ms`, `2s`, `1.5 min` or `1h30m`.
+      oneOf: [{$ref: '#/components/schemas/Ms'}, {type: string}]
     StatsReport:
       type: object
       additionalProperties: false

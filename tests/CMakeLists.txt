@@ -36,3 +36,10 @@ foreach(source ${fuzzers})
     add_executable(${stem} EXCLUDE_FROM_ALL ${source})
     target_link_libraries(${stem} PRIVATE test_host -fsanitize=fuzzer)
 endforeach()
+
+# These two turn the search for lists of numbers off and on: see api/two_readers.h.
+foreach(target api_test_number_lists fuzz_number_lists)
+    if(TARGET ${target})
+        target_link_options(${target} PRIVATE LINKER:--wrap=api_find_number_lists)
+    endif()
+endforeach()

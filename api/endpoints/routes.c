@@ -4,7 +4,8 @@
 extern const api_endpoint api_pool_size, api_flower_settings, api_get_topology, api_post_topology,
     api_cpu_pinning, api_delay_schedule, api_partition_balance, api_partition_split,
     api_allocation_plan, api_client_schedule, api_run_plan;
-extern const api_endpoint api_get_stats, api_post_stats, api_delete_stats, api_stats_runs;
+extern const api_endpoint api_get_stats, api_post_stats, api_delete_stats, api_stats_runs,
+    api_stats_trace, api_stats_forecast;
 extern const api_endpoint api_healthz, api_readyz, api_metrics, api_version, api_static_file;
 
 const api_route api_routes[] = {
@@ -23,6 +24,8 @@ const api_route api_routes[] = {
     {"POST", "/stats", &api_post_stats, API_ACCESS_WRITE},
     {"DELETE", "/stats", &api_delete_stats, API_ACCESS_WRITE},
     {"GET", "/stats/runs", &api_stats_runs, API_ACCESS_READ},
+    {"GET", "/stats/trace", &api_stats_trace, API_ACCESS_READ},
+    {"GET", "/stats/forecast", &api_stats_forecast, API_ACCESS_READ},
     {"GET", "/healthz", &api_healthz, API_ACCESS_PROBE},
     {"GET", "/readyz", &api_readyz, API_ACCESS_PROBE},
     {"GET", "/metrics", &api_metrics, API_ACCESS_READ},

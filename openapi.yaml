@@ -573,7 +573,7 @@ paths:
         default: {$ref: '#/components/responses/Problem'}
     delete:
       operationId: resetStats
-      summary: Reset the totals, forget their ids, and remove a named run
+      summary: Reset the totals, forget their ids and phases, and remove a named run
       parameters:
         - $ref: '#/components/parameters/Run'
       responses:
@@ -599,6 +599,39 @@ paths:
                 required: [runs]
                 properties:
                   runs: {type: array, items: {type: string}}
+        default: {$ref: '#/components/responses/Problem'}
+  /stats/trace:
+    get:
+      operationId: getTrace
+      summary: The phases that a run keeps
+      parameters:
+        - $ref: '#/components/parameters/Run'
+      responses:
+        '200':
+          description: |
+            JSON Lines, with one record for each phase in the order of arrival. It has at most 2 MiB: the first
+            1 MiB and the latest phases. It is empty for a run with none.
+          content:
+            application/jsonl:
+              schema: {type: string}
+        default: {$ref: '#/components/responses/Problem'}
+  /stats/forecast:
+    get:
+      operationId: getForecast
+      summary: The time that a running job still needs
+      parameters:
+        - $ref: '#/components/parameters/Run'
+        - {name: rounds, in: query, required: true, schema: {type: integer, minimum: 1}, description: Of the whole run.}
+        - {name: format, in: query, schema: {enum: [json, text], default: json}}
+        - {name: strict, in: query, schema: {type: boolean, default: false}, description: Warnings make it a 422.}
+      responses:
+        '200':
+          description: As of the end of the last phase that was reported.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/StatsForecast'}
+            text/plain:
+              schema: {type: string}
         default: {$ref: '#/components/responses/Problem'}
   /healthz:
     get:
@@ -1338,9 +1371,40 @@ components:
         id:
           type: [string, integer]
           description: At most 200 bytes. A report that repeats one of its run's last 10,000 ids is counted once.
+        phases:
+          type: array
+          description: Records of a trace, with any further fields. Each has at most 256 KiB besides its jobs.
+          items:
+            type: object
+            required: [round, phase, start_ms, end_ms]
+    Timing: {type: [number, string], minimum: 0, maximum: 1.0e+12, description: "Milliseconds, or text such as `2s`."}
     Timings:
       type: object
-      description: Kept as whole microseconds, so they add exactly. One report's timing is at most 1e12 ms.
+      description: Kept as whole microseconds, so they add exactly.
+      additionalProperties: false
+      properties:
+        execution: {$ref: '#/components/schemas/Timing'}
+        setup: {$ref: '#/components/schemas/Timing'}
+        gradient_compute: {$ref: '#/components/schemas/Timing'}
+        aggregation: {$ref: '#/components/schemas/Timing'}
+        local_model_update: {$ref: '#/components/schemas/Timing'}
+        model_broadcast: {$ref: '#/components/schemas/Timing'}
+        batch_indexing: {$ref: '#/components/schemas/Timing'}
+        rpc_request: {$ref: '#/components/schemas/Timing'}
+        validation: {$ref: '#/components/schemas/Timing'}
+        fed_data_partitioning: {$ref: '#/components/schemas/Timing'}
+        fed_worker_computing: {$ref: '#/components/schemas/Timing'}
+        fed_gradient_weighting: {$ref: '#/components/schemas/Timing'}
+        fed_communication: {$ref: '#/components/schemas/Timing'}
+        fed_network: {$ref: '#/components/schemas/Timing'}
+        fed_aggregation: {$ref: '#/components/schemas/Timing'}
+        he_encryption: {$ref: '#/components/schemas/Timing'}
+        he_accumulation: {$ref: '#/components/schemas/Timing'}
+        he_partial_decryption: {$ref: '#/components/schemas/Timing'}
+        he_decryption: {$ref: '#/components/schemas/Timing'}
+    TimingTotals:
+      type: object
+      minProperties: 19
       additionalProperties: false
       properties:
         execution: {type: number, minimum: 0}
@@ -1362,6 +1426,19 @@ components:
         he_accumulation: {type: number, minimum: 0}
         he_partial_decryption: {type: number, minimum: 0}
         he_decryption: {type: number, minimum: 0}
+    StatsForecast:
+      type: object
+      additionalProperties: false
+      required: [run, rounds, rounds_done, elapsed_ms, remaining_ms, warnings]
+      properties:
+        run: {type: [string, 'null'], description: Null for the default run.}
+        rounds: {$ref: '#/components/schemas/Count'}
+        rounds_done: {$ref: '#/components/schemas/Count'}
+        elapsed_ms: {type: number, minimum: 0}
+        remaining_ms:
+          description: Null until a round after the warm-up has ended.
+          oneOf: [{$ref: '#/components/schemas/Spread'}, {type: 'null'}]
+        warnings: {$ref: '#/components/schemas/Warnings'}
     Stats:
       type: object
       additionalProperties: false
@@ -1371,7 +1448,8 @@ components:
         since: {type: [string, 'null'], format: date-time, description: When the totals began. Null for a named run with no report.}
         workers: {$ref: '#/components/schemas/Count'}
         mode: {enum: [local, federated], description: "`federated` once `fed_data_partitioning` is above 0."}
-        timings_ms: {$ref: '#/components/schemas/Timings', minProperties: 19}
+        timings_ms: {$ref: '#/components/schemas/TimingTotals'}
+        phases: {$ref: '#/components/schemas/Count', description: "All that were reported, kept or not. Left out while there are none."}
         service:
           type: object
           description: This process's own work since it started, by path.

@@ -1,6 +1,7 @@
 #include "cluster.h"
 
 #include "gpu_memory.h"
+#include "kuberay/manifest.h"
 #include "machine.h"
 #include "ray.h"
 
@@ -15,6 +16,8 @@ static const struct format {
     {&api_nodes_importer, offsetof(api_cluster_request, nodes)},
     {&api_ray_importer, offsetof(api_cluster_request, ray)},
     {&api_kubernetes_importer, offsetof(api_cluster_request, kubernetes)},
+    {&api_slurm_importer, offsetof(api_cluster_request, slurm)},
+    {&api_kuberay_importer, offsetof(api_cluster_request, kuberay)},
 };
 
 static bool is_given(const struct format *format, const api_cluster_request *request)
@@ -38,7 +41,8 @@ static fp_status choose_importer(const api_importer **importer, const api_cluste
     if (given <= 1)
         return FP_OK;
     return fp_fail(context, FP_INVALID, fp_at("%s", (*importer)->key),
-                   "is a second cluster: give one of \"nodes\", \"ray\" and \"kubernetes\"");
+                   "is a second cluster: give one of \"nodes\", \"ray\", \"kubernetes\", \"slurm\" "
+                   "and \"kuberay\"");
 }
 
 fp_status api_check_units(const fp_pool_spec *spec, const api_cluster *cluster,

@@ -5,18 +5,21 @@
 #include "importer.h"
 #include "kubernetes/listings.h"
 #include "reserve.h"
+#include "slurm/listings.h"
 #include "typed.h"
 
 /* For the table of a request that is, or begins with, an api_cluster_request. */
-#define API_CLUSTER_FIELDS                                                                \
-    API_OBJECTS("nodes", api_cluster_request, nodes, node_count, api_node_schema,         \
-                .refuses_null = true),                                                    \
-        API_OBJECT("client", api_cluster_request, client, api_client_schema,              \
-                   .given = API_GIVEN(api_cluster_request, has_client)),                  \
-        API_OBJECT("reserve", api_cluster_request, reserve, api_reserve_schema),          \
-        API_JSON("ray", api_cluster_request, ray, .refuses_null = true),                  \
-        API_POINTER("kubernetes", api_cluster_request, kubernetes, api_kubernetes_schema, \
-                    .refuses_null = true),                                                \
+#define API_CLUSTER_FIELDS                                                                        \
+    API_OBJECTS("nodes", api_cluster_request, nodes, node_count, api_node_schema,                 \
+                .refuses_null = true),                                                            \
+        API_OBJECT("client", api_cluster_request, client, api_client_schema,                      \
+                   .given = API_GIVEN(api_cluster_request, has_client)),                          \
+        API_OBJECT("reserve", api_cluster_request, reserve, api_reserve_schema),                  \
+        API_JSON("ray", api_cluster_request, ray, .refuses_null = true),                          \
+        API_POINTER("kubernetes", api_cluster_request, kubernetes, api_kubernetes_schema,         \
+                    .refuses_null = true),                                                        \
+        API_POINTER("slurm", api_cluster_request, slurm, api_slurm_schema, .refuses_null = true), \
+        API_JSON("kuberay", api_cluster_request, kuberay, .refuses_null = true),                  \
         API_JSON("gpu_memory", api_cluster_request, gpu_memory)
 
 fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *request,

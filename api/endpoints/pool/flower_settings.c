@@ -66,7 +66,9 @@ fp_status api_load_flower_spec(fp_flower_spec *spec, api_cluster *cluster,
 {
     fp_context *context = call->context;
     FP_TRY(check_model_unit(request->model_bytes, context));
-    FP_TRY(api_load_cluster(cluster, &request->cluster, call));
+    api_cluster_request of_actors = request->cluster;
+    of_actors.clients_are_actors = true;
+    FP_TRY(api_load_cluster(cluster, &of_actors, call));
     *spec = (fp_flower_spec){
         .pool = cluster->spec,
         .clients = request->clients,

@@ -68,7 +68,11 @@ fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *requ
     if (request->gpu_memory)
         FP_TRY_IN(context, fp_at("gpu_memory"), api_add_gpu_memory(cluster, request, context));
     FP_TRY(api_check_units(&cluster->spec, cluster, request, context));
-    return cluster->importer->finish ? cluster->importer->finish(cluster, request, call) : FP_OK;
+    if (request->clients_are_actors)
+        cluster->spec.scheduler = FP_SCHEDULER_RAY;
+    if (!cluster->importer->finish)
+        return FP_OK;
+    return api_trace_error(cluster->importer->finish(cluster, request, call), cluster, context);
 }
 
 /* A listing has other names for a node's members, so the pointer stops at the node. */

@@ -38,7 +38,7 @@ static fp_path path_of(place at, const char *member)
  * People count small memories in GiB and large ones in MiB. Docker writes MiB as "m", which reads
  * here as thousandths: 4096m arrives as 4.096, and 4000m cannot be told from 4.
  */
-static fp_path likely_readings(double bytes)
+fp_path fp_likely_readings(double bytes)
 {
     const fp_number_text typed = fp_show_real(bytes);
     const fp_number_text docker = fp_show_real(fp_round_to(bytes * 1000, 1000));
@@ -65,7 +65,7 @@ static fp_status judge(const extremes *found, const char *member, const fp_pool_
                    "reads as %s bytes, while %s has %s: give it a unit, such as %s",
                    fp_show_real(small.bytes).text, other.text,
                    fp_show_need(FP_NEED_MEMORY, largest.bytes).text,
-                   likely_readings(small.bytes).text);
+                   fp_likely_readings(small.bytes).text);
 }
 
 fp_status fp_check_pool_units(const fp_pool_spec *spec, fp_typed_amounts typed, fp_context *context)

@@ -14,4 +14,7 @@ fp_number_text fp_show_bytes_up(double bytes);
 /* "gpu-1", in quotes, or the node's index. */
 fp_path fp_node_label(const fp_pool_spec *spec, size_t index);
 
+/* What a memory of under 1 MiB probably meant, such as "3900Mi", in quotes. */
+fp_path fp_likely_readings(double bytes);
+
 #endif

@@ -48,12 +48,24 @@ static fp_status choose_importer(const api_importer **importer, const api_cluste
 fp_status api_check_units(const fp_pool_spec *spec, const api_cluster *cluster,
                           const api_cluster_request *request, fp_context *context)
 {
-    /* No tool lists a GPU of under 1 MiB, so such an amount was typed, if only beside the cluster.
-     */
+    /* No tool lists a GPU of under 1 MiB, so such an amount was typed. */
     const fp_typed_amounts typed = {.client = !cluster->client_at,
                                     .node_memory = request->nodes != NULL,
                                     .node_gpu_memory = true};
     return api_trace_error(fp_check_pool_units(spec, typed, context), cluster, context);
+}
+
+static fp_status add_gpu_memory(api_cluster *cluster, const api_cluster_request *request,
+                                fp_context *context)
+{
+    FP_TRY_IN(context, fp_at("gpu_memory"), api_add_gpu_memory(cluster, request, context));
+    const fp_status status = api_check_units(&cluster->spec, cluster, request, context);
+    /* The nodes passed this check before, so an amount that fails it now came from beside them. */
+    if (status == FP_AMBIGUOUS_UNIT && fp_unnest_error(context, "nodes")) {
+        context->error.pointer[0] = '\0';
+        fp_nest_error(context, fp_at("gpu_memory"));
+    }
+    return status;
 }
 
 fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *request, api_call *call)
@@ -62,14 +74,19 @@ fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *requ
     const api_client *client = request->has_client ? &request->client : &api_default_client;
     *cluster = (api_cluster){.spec.client = client->amounts};
     FP_TRY(choose_importer(&cluster->importer, request, context));
+    if (request->nvidia_smi && cluster->importer != &api_this_machine_importer)
+        return fp_fail(context, FP_INVALID, fp_at("nvidia_smi"),
+                       "describes the machine that fedplan runs on, so it cannot stand beside "
+                       "\"%s\": put it on a node of \"nodes\", or give \"gpu_memory\"",
+                       cluster->importer->key);
     FP_TRY(cluster->importer->import(cluster, request, call));
     cluster->spec.nodes = cluster->nodes;
-    api_apply_reserve(&cluster->spec, &request->reserve);
-    if (request->gpu_memory)
-        FP_TRY_IN(context, fp_at("gpu_memory"), api_add_gpu_memory(cluster, request, context));
-    FP_TRY(api_check_units(&cluster->spec, cluster, request, context));
     if (request->clients_are_actors)
         cluster->spec.scheduler = FP_SCHEDULER_RAY;
+    FP_TRY(api_apply_reserve(&cluster->spec, &request->reserve, context));
+    FP_TRY(api_check_units(&cluster->spec, cluster, request, context));
+    if (request->gpu_memory)
+        FP_TRY(add_gpu_memory(cluster, request, context));
     if (!cluster->importer->finish)
         return FP_OK;
     return api_trace_error(cluster->importer->finish(cluster, request, call), cluster, context);

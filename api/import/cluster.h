@@ -10,8 +10,8 @@
 
 /* For the table of a request that is, or begins with, an api_cluster_request. */
 #define API_CLUSTER_FIELDS                                                                        \
-    API_OBJECTS("nodes", api_cluster_request, nodes, node_count, api_node_schema,                 \
-                .refuses_null = true),                                                            \
+    API_LIST("nodes", api_cluster_request, nodes, node_count, fp_node, api_decode_node,           \
+             .schema = &api_node_schema, .refuses_null = true),                                   \
         API_OBJECT("client", api_cluster_request, client, api_client_schema,                      \
                    .given = API_GIVEN(api_cluster_request, has_client)),                          \
         API_OBJECT("reserve", api_cluster_request, reserve, api_reserve_schema),                  \
@@ -20,6 +20,7 @@
                     .refuses_null = true),                                                        \
         API_POINTER("slurm", api_cluster_request, slurm, api_slurm_schema, .refuses_null = true), \
         API_JSON("kuberay", api_cluster_request, kuberay, .refuses_null = true),                  \
+        API_TEXT("nvidia_smi", api_cluster_request, nvidia_smi, .refuses_null = true),            \
         API_JSON("gpu_memory", api_cluster_request, gpu_memory)
 
 fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *request,

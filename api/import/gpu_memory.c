@@ -66,18 +66,6 @@ static fp_status decode_entry(entry *source, fp_context *context)
     return FP_OK;
 }
 
-static fp_status check_length(const entry *source, const fp_node *node, fp_context *context)
-{
-    const fp_gpu_memory *memory = &source->memory;
-    if (!memory->list || (memory->count <= FP_MAX_GPUS && (double)memory->count == node->num_gpus))
-        return FP_OK;
-    return fp_fail(
-        context, FP_INVALID, fp_at_key(source->key),
-        "lists %zu amounts, which is not one for each GPU of a node that has %s: give one "
-        "amount, or a map by node name or GPU model",
-        memory->count, fp_show_real(node->num_gpus).text);
-}
-
 /* Gives the node a list and cards of its own, which the caller may change. */
 static fp_status copy_cards(double **list, fp_gpu_card **cards, fp_node *node, fp_context *context)
 {
@@ -97,16 +85,17 @@ static fp_status copy_cards(double **list, fp_gpu_card **cards, fp_node *node, f
     return FP_OK;
 }
 
-static fp_status apply_entry(fp_node *node, entry *source, bool keep_known, fp_context *context)
+static fp_status set_memory(fp_node *node, const fp_gpu_memory *memory, bool keep_known,
+                            fp_context *context)
 {
-    const bool all_known =
-        !node->gpu_cards && (node->gpu_memory.list || node->gpu_memory.each != 0);
-    if (node->num_gpus == 0 || (keep_known && all_known))
-        return FP_OK;
-    FP_TRY(decode_entry(source, context));
-    FP_TRY(check_length(source, node, context));
+    if (memory->list && (memory->count > FP_MAX_GPUS || (double)memory->count != node->num_gpus))
+        return fp_fail(
+            context, FP_INVALID, FP_HERE,
+            "lists %zu amounts, which is not one for each GPU of a node that has %s: give one "
+            "amount, or a map by node name or GPU model",
+            memory->count, fp_show_real(node->num_gpus).text);
     if (!node->gpu_cards) {
-        node->gpu_memory = source->memory;
+        node->gpu_memory = *memory;
         return FP_OK;
     }
     double *list;
@@ -115,9 +104,26 @@ static fp_status apply_entry(fp_node *node, entry *source, bool keep_known, fp_c
     for (size_t gpu = 0; gpu < node->gpu_memory.count; gpu++) {
         if (keep_known && !cards[gpu].why_unknown)
             continue;
-        list[gpu] = source->memory.list ? source->memory.list[gpu] : source->memory.each;
+        list[gpu] = memory->list ? memory->list[gpu] : memory->each;
         cards[gpu].why_unknown = NULL;
     }
+    return FP_OK;
+}
+
+fp_status api_set_gpu_memory(fp_node *node, const fp_gpu_memory *memory, fp_context *context)
+{
+    return set_memory(node, memory, false, context);
+}
+
+static fp_status apply_entry(fp_node *node, entry *source, bool keep_known, fp_context *context)
+{
+    const bool all_known =
+        !node->gpu_cards && (node->gpu_memory.list || node->gpu_memory.each != 0);
+    if (node->num_gpus == 0 || (keep_known && all_known))
+        return FP_OK;
+    FP_TRY(decode_entry(source, context));
+    FP_TRY_IN(context, fp_at_key(source->key),
+              set_memory(node, &source->memory, keep_known, context));
     return FP_OK;
 }
 

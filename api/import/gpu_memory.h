@@ -7,4 +7,7 @@
 fp_status api_add_gpu_memory(api_cluster *cluster, const api_cluster_request *request,
                              fp_context *context);
 
+/* Replaces the memory of each of the node's GPUs, and keeps what else is known of them. */
+fp_status api_set_gpu_memory(fp_node *node, const fp_gpu_memory *memory, fp_context *context);
+
 #endif

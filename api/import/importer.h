@@ -33,7 +33,7 @@ typedef struct api_cluster_request {
     api_client client;
     bool has_client;
     api_reserve reserve;
-    bool clients_are_actors; /* no field: flower-settings sets it */
+    bool clients_are_actors; /* set by the endpoint: Ray places them, whatever runs Ray */
 } api_cluster_request;
 
 typedef struct api_importer api_importer;

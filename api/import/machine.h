@@ -6,10 +6,7 @@
 
 #include <fedplan/topology.h>
 
-/* The machine that fedplan runs on, as a node for a pool. */
-fp_status api_this_machine(fp_machine *machine, api_call *call);
-
-/* The whole CPUs that it can keep busy: at least 1. */
+/* The whole CPUs that the machine which fedplan runs on can keep busy: at least 1. */
 fp_status api_this_machine_cpus(int64_t *cpus, api_call *call);
 
 extern const api_importer api_this_machine_importer;

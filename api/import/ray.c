@@ -7,12 +7,14 @@
 #include <string.h>
 
 enum {
-    DEFAULT_LISTING_LIMIT = 100
+    DEFAULT_LISTING_LIMIT = 100,
+    STEPS_PER_LOOKUP = 10,
 };
 
 typedef struct ray_node {
     const char *name;
     json_t *resources;
+    json_t *labels;
     bool alive;
     const char *state;
 } ray_node;
@@ -20,6 +22,7 @@ typedef struct ray_node {
 static const api_field node_fields[] = {
     API_TEXT("NodeName", ray_node, name, .alias = "node_name"),
     API_JSON("Resources", ray_node, resources, .alias = "resources_total"),
+    API_JSON("Labels", ray_node, labels, .alias = "labels"),
     API_FLAG("Alive", ray_node, alive),
     API_TEXT("state", ray_node, state),
 };
@@ -39,28 +42,32 @@ static fp_status read_resources(fp_node *node, json_t *listed, const fp_resource
                                 fp_context *context)
 {
     FP_TRY(api_decode_object(node, listed, &resource_schema, context));
-    const size_t count = wanted->count <= FP_MAX_CLIENT_RESOURCES ? wanted->count : 0;
+    const size_t most = wanted->count <= FP_MAX_CLIENT_RESOURCES ? wanted->count : 0;
     fp_resource *customs;
-    FP_TRY(FP_ALLOC(context, customs, count));
-    for (size_t i = 0; i < count; i++) {
-        customs[i].name = wanted->items[i].name;
-        json_t *amount = json_object_get(listed, customs[i].name);
-        if (amount)
-            FP_TRY_IN(context, fp_at_key(customs[i].name),
-                      api_decode_amount(&customs[i].amount, amount, NULL, context));
+    FP_TRY(FP_ALLOC(context, customs, most));
+    size_t count = 0;
+    for (size_t i = 0; i < most; i++) {
+        const char *name = wanted->items[i].name;
+        FP_TRY(fp_spend(context, STEPS_PER_LOOKUP + (int64_t)strlen(name) / 4));
+        json_t *amount = json_object_get(listed, name);
+        if (!amount)
+            continue;
+        customs[count].name = name;
+        FP_TRY_IN(context, fp_at_key(name),
+                  api_decode_amount(&customs[count++].amount, amount, NULL, context));
     }
     node->resources = (fp_resources){customs, count};
     return FP_OK;
 }
 
-static const char *gpu_model_of(json_t *resources)
+static const char *gpu_model_of(json_t *resources, const json_t *labels)
 {
     static const char prefix[] = "accelerator_type:";
     for (void *at = json_object_iter(resources); at; at = json_object_iter_next(resources, at)) {
         if (strncmp(json_object_iter_key(at), prefix, strlen(prefix)) == 0)
             return json_object_iter_key(at) + strlen(prefix);
     }
-    return NULL;
+    return json_string_value(json_object_get(labels, "ray.io/accelerator-type"));
 }
 
 static fp_status read_node(api_cluster *cluster, size_t index, json_t *entry, fp_context *context)
@@ -80,7 +87,7 @@ static fp_status read_node(api_cluster *cluster, size_t index, json_t *entry, fp
     node->name = listed.name;
     node->count = 1;
     node->excluded = alive ? NULL : "dead: Ray does not list it as alive";
-    cluster->gpu_models[index] = gpu_model_of(listed.resources);
+    cluster->gpu_models[index] = gpu_model_of(listed.resources, listed.labels);
     return FP_OK;
 }
 

@@ -6,6 +6,7 @@
 
 #include "amounts.h"
 
+#include <fedplan/limits.h>
 #include <fedplan/quantity.h>
 
 #include <string.h>
@@ -84,10 +85,28 @@ static const api_field reserve_fields[] = {
 };
 API_SCHEMA(api_reserve_schema, "Reserve", api_reserve, reserve_fields);
 
-void api_apply_reserve(fp_pool_spec *spec, const api_reserve *reserve)
+static bool names(const fp_resources *resources, const char *name)
+{
+    for (size_t i = 0; i < resources->count; i++) {
+        if (strcmp(resources->items[i].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+fp_status api_apply_reserve(fp_pool_spec *spec, const api_reserve *reserve, fp_context *context)
 {
     spec->reserve = reserve->amounts;
     spec->reserve_percent = reserve->percent;
     spec->gpu_reserves = reserve->gpus;
     spec->gpu_reserve_count = reserve->gpu_count;
+    const fp_resources *kept = &reserve->amounts.resources;
+    for (size_t i = 0; i < kept->count && i < FP_MAX_CLIENT_RESOURCES; i++) {
+        if (!names(&spec->client.resources, kept->items[i].name))
+            return fp_warn(context, FP_CODE(ignored_field),
+                           "The reserve of \"%.100s\" has no effect, since the client asks for no "
+                           "resource of that name.",
+                           kept->items[i].name);
+    }
+    return FP_OK;
 }

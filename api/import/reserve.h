@@ -6,6 +6,7 @@
 
 API_DECLARE_SCHEMA(api_reserve_schema, api_reserve);
 
-void api_apply_reserve(fp_pool_spec *spec, const api_reserve *reserve);
+/* The spec has its client already. */
+fp_status api_apply_reserve(fp_pool_spec *spec, const api_reserve *reserve, fp_context *context);
 
 #endif

@@ -1,18 +1,52 @@
 #include "typed.h"
 
 #include "amounts.h"
+#include "gpu_memory.h"
+#include "nvidia_smi/listing.h"
+
+#include <fedplan/decimal.h>
+
+typedef struct typed_node {
+    fp_node node;
+    bool has_num_gpus;
+    bool has_gpu_memory;
+    const char *nvidia_smi;
+} typed_node;
 
 static const api_field node_fields[] = {
-    API_AMOUNT("num_cpus", fp_node, num_cpus),
-    API_AMOUNT("num_gpus", fp_node, num_gpus),
-    API_TEXT("name", fp_node, name),
-    API_COUNT("count", fp_node, count),
-    API_AMOUNT("memory", fp_node, memory),
-    API_FIELD("gpu_memory", fp_node, gpu_memory, api_decode_gpu_memory),
-    API_RESOURCES("resources", fp_node, resources),
+    API_AMOUNT("num_cpus", typed_node, node.num_cpus),
+    API_AMOUNT("num_gpus", typed_node, node.num_gpus, .given = API_GIVEN(typed_node, has_num_gpus)),
+    API_TEXT("name", typed_node, node.name),
+    API_COUNT("count", typed_node, node.count),
+    API_AMOUNT("memory", typed_node, node.memory),
+    API_FIELD("gpu_memory", typed_node, node.gpu_memory, api_decode_gpu_memory,
+              .given = API_GIVEN(typed_node, has_gpu_memory)),
+    API_RESOURCES("resources", typed_node, node.resources),
+    API_TEXT("nvidia_smi", typed_node, nvidia_smi, .refuses_null = true),
 };
-static const fp_node default_node = {.count = 1};
-API_SCHEMA(api_node_schema, "Node", fp_node, node_fields, .defaults = &default_node);
+static const typed_node default_node = {.node.count = 1};
+API_SCHEMA(api_node_schema, "Node", typed_node, node_fields, .defaults = &default_node);
+
+fp_status api_decode_node(void *member, json_t *value, const api_field *field, fp_context *context)
+{
+    typed_node typed;
+    FP_TRY(api_decode_object(&typed, value, field->schema, context));
+    fp_node *node = member;
+    *node = typed.node;
+    if (!typed.nvidia_smi)
+        return FP_OK;
+    FP_TRY_IN(context, fp_at("nvidia_smi"),
+              api_read_nvidia_smi(node, typed.nvidia_smi, NULL, context));
+    if (typed.has_num_gpus && typed.node.num_gpus != node->num_gpus)
+        return fp_fail(context, FP_INVALID, fp_at("num_gpus"),
+                       "is %s, but nvidia_smi lists %zu: leave it out, and list only the GPUs to "
+                       "use, as `nvidia-smi -i` does",
+                       fp_show_real(typed.node.num_gpus).text, node->gpu_memory.count);
+    if (typed.has_gpu_memory)
+        FP_TRY_IN(context, fp_at("gpu_memory"),
+                  api_set_gpu_memory(node, &typed.node.gpu_memory, context));
+    return FP_OK;
+}
 
 static const api_field client_fields[] = {
     API_AMOUNT("num_cpus", api_client, amounts.num_cpus),
@@ -28,9 +62,15 @@ API_SCHEMA(api_client_schema, "Client", api_client, client_fields, .defaults = &
 static fp_status import_nodes(api_cluster *cluster, const api_cluster_request *request,
                               api_call *call)
 {
-    (void)call;
     cluster->nodes = request->nodes;
     cluster->spec.node_count = request->node_count;
+    for (size_t i = 0; i < request->node_count; i++) {
+        if (request->nodes[i].num_gpus == 0 && request->nodes[i].gpu_memory.each > 0)
+            return fp_warn(
+                call->context, FP_CODE(ignored_field),
+                "Node %zu has \"gpu_memory\" but no \"num_gpus\", so it counts as having no GPU.",
+                i);
+    }
     return FP_OK;
 }
 

@@ -4,7 +4,10 @@
 
 #include "importer.h"
 
-API_DECLARE_SCHEMA(api_node_schema, fp_node);
+/* Into an fp_node. Its field has api_node_schema, which describes what it reads. */
+api_decoder api_decode_node;
+extern const api_schema api_node_schema;
+
 API_DECLARE_SCHEMA(api_client_schema, api_client);
 
 extern const api_client api_default_client;

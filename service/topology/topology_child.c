@@ -214,6 +214,7 @@ static fp_status read_report(fp_topology *topology, const child_run *run, fp_con
     topology->cpus = cpus;
     topology->cores = cores;
     topology->gpus = gpus;
+    topology->gpu_numbers = NULL;
     return fp_check_topology(topology, context);
 }
 

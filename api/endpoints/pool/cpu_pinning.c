@@ -21,12 +21,14 @@ static const api_field request_fields[] = {
 static API_SCHEMA(request_schema, "CpuPinningRequest", pinning_request, request_fields);
 
 /* NAN is written as null, or as an empty cell. */
-static double gpu_of(const fp_pinned_worker *worker)
+static double gpu_of(const fp_pinned_worker *worker, const fp_topology *topology)
 {
-    return worker->gpu == FP_NO_GPU ? NAN : (double)worker->gpu;
+    if (worker->gpu == FP_NO_GPU)
+        return NAN;
+    return (double)(topology->gpu_numbers ? topology->gpu_numbers[worker->gpu] : worker->gpu);
 }
 
-static void write_json(api_buffer *out, const fp_pinning_plan *plan)
+static void write_json(api_buffer *out, const fp_pinning_plan *plan, const fp_topology *topology)
 {
     api_open_list(out, "workers");
     for (size_t i = 0; i < plan->worker_count; i++) {
@@ -34,7 +36,7 @@ static void write_json(api_buffer *out, const fp_pinning_plan *plan)
         api_open_object(out, NULL);
         api_write_text(out, "cpus", worker->cpus);
         api_write_indices(out, "numa_nodes", worker->numa_nodes, worker->numa_node_count);
-        api_write_real(out, "gpu", gpu_of(worker));
+        api_write_real(out, "gpu", gpu_of(worker, topology));
         api_close_object(out);
     }
     api_close_list(out);
@@ -42,7 +44,8 @@ static void write_json(api_buffer *out, const fp_pinning_plan *plan)
     api_write_count(out, "idle_cores", plan->idle_cores);
 }
 
-static fp_status write_csv(api_buffer *out, const fp_pinning_plan *plan, fp_context *context)
+static fp_status write_csv(api_buffer *out, const fp_pinning_plan *plan,
+                           const fp_topology *topology, fp_context *context)
 {
     char *nodes;
     FP_TRY(FP_ALLOC(context, nodes, (plan->cores_per_worker + 1) * FP_NUMBER_BYTES));
@@ -58,7 +61,7 @@ static fp_status write_csv(api_buffer *out, const fp_pinning_plan *plan, fp_cont
         api_csv_count(out, (int64_t)i);
         api_csv_text(out, worker->cpus);
         api_csv_text(out, nodes);
-        api_csv_real(out, gpu_of(worker));
+        api_csv_real(out, gpu_of(worker, topology));
         api_csv_end_row(out);
     }
     return FP_OK;
@@ -74,8 +77,8 @@ static fp_status pin_workers(api_call *call, void *decoded)
     fp_pinning_plan plan;
     FP_TRY(fp_plan_pinning(&plan, &spec, call->context));
     if (call->query.format == API_FORMAT_CSV)
-        return write_csv(call->out, &plan, call->context);
-    write_json(call->out, &plan);
+        return write_csv(call->out, &plan, &topology, call->context);
+    write_json(call->out, &plan, &topology);
     return FP_OK;
 }
 

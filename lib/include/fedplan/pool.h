@@ -33,10 +33,16 @@ typedef struct fp_gpu_memory {
     size_t count;
 } fp_gpu_memory;
 
+typedef enum fp_compute_mode {
+    FP_COMPUTE_SHARED,
+    FP_COMPUTE_EXCLUSIVE,  /* one process at a time */
+    FP_COMPUTE_PROHIBITED, /* none */
+} fp_compute_mode;
+
 /* What nvidia-smi or the like says of one GPU, apart from its memory. */
 typedef struct fp_gpu_card {
-    int64_t number;          /* in CUDA_VISIBLE_DEVICES */
-    bool exclusive;          /* its compute mode admits one process */
+    int64_t number; /* in CUDA_VISIBLE_DEVICES */
+    fp_compute_mode mode;
     const char *why_unknown; /* why its memory is listed as 0, or NULL if that is its memory */
 } fp_gpu_card;
 

@@ -46,6 +46,8 @@ typedef struct fp_topology {
     bool gpus_from_pci_ids; /* no compute driver vouches for them */
     int64_t memory_bytes;   /* 0 when not known */
     double cpu_quota;       /* in CPUs; 0 when there is none */
+    /* Each GPU's number among all of the machine's, if CUDA_VISIBLE_DEVICES hides some, or NULL. */
+    const int64_t *gpu_numbers;
 } fp_topology;
 
 /*
@@ -61,8 +63,23 @@ fp_status fp_check_topology_source(const fp_topology_source *source, fp_context 
 /* For a topology that was filled by hand or came from another process. */
 fp_status fp_check_topology(const fp_topology *topology, fp_context *context);
 
-/* This machine, within the process's affinity, cpuset, CPU quota and memory limit. */
+/* This machine, within the process's affinity, cpuset, CPU quota, memory limit and
+ * CUDA_VISIBLE_DEVICES. */
 fp_status fp_load_this_machine(fp_topology *topology, fp_context *context);
+
+typedef struct fp_gpu_identity {
+    int64_t number;
+    const char *uuid;    /* optional */
+    double memory_bytes; /* 0 when not known */
+    bool visible;
+} fp_gpu_identity;
+
+/*
+ * Sets each GPU's `visible` from a value of CUDA_VISIBLE_DEVICES, or from NULL if it is not set. As
+ * in CUDA, the list ends at an entry that names no GPU. A UUID that cannot be looked up, such as
+ * that of a MIG slice, is taken for the GPU with the least memory.
+ */
+void fp_mark_visible_gpus(fp_gpu_identity *gpus, size_t count, const char *variable);
 
 /* What a machine offers as a node of a cluster. */
 typedef struct fp_machine {

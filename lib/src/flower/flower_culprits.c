@@ -207,7 +207,8 @@ fp_status fp_refuse_unsafe_cluster(const fp_flower_cluster *cluster, fp_context 
                    "node %s %s for one client, and no num_cpus or num_gpus keeps Ray from putting "
                    "one there: %s and then ask again with what is left, or make the client smaller",
                    fp_node_label(&cluster->pool, culprit).text,
-                   worst.gpu_holds == 0 ? "has a GPU that lists too little gpu_memory"
-                                        : "lists too little memory, or another resource,",
+                   worst.gpu_holds == 0
+                       ? "has a GPU with too little gpu_memory, or the wrong compute mode,"
+                       : "lists too little memory, or another resource,",
                    advice);
 }

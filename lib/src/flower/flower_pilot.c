@@ -36,12 +36,12 @@ static fp_status take_memory(fp_pool_spec *pool, double peak, fp_context *contex
         return peak == 0
                    ? FP_OK
                    : fp_warn(
-                         context, "memory_not_counted",
+                         context, FP_CODE(memory_not_counted),
                          "By the pilot a client needs %s of memory, but no node lists any, so the "
                          "pool may run out of it. Add memory to each node.",
                          fp_show_bytes_up(with_headroom(peak)).text);
     if (peak == 0)
-        return fp_warn(context, "memory_not_counted",
+        return fp_warn(context, FP_CODE(memory_not_counted),
                        "The pilot did not record a client's memory, so the pool may run out of it. "
                        "Give client.memory.");
     pool->client.memory = with_headroom(peak);
@@ -58,7 +58,7 @@ static fp_status take_gpu_memory(fp_pool_spec *pool, double peak, fp_context *co
     const bool guessed = pool->client.num_gpus == 0;
     if (guessed)
         pool->client.num_gpus = 1;
-    return fp_warn(context, "memory_not_counted",
+    return fp_warn(context, FP_CODE(memory_not_counted),
                    "By the pilot a client needs %s of GPU memory, but no node lists any, so %s. "
                    "Add gpu_memory for each node.",
                    fp_show_bytes_up(bytes).text,

@@ -1,7 +1,7 @@
 #include "flower_warnings.h"
 
 #include "flower_culprits.h"
-#include "pool/pool_warnings.h"
+#include "pool/gpu_warnings.h"
 #include "pool/wording.h"
 
 static fp_status warn_of_idle_actors(const fp_flower_plan *plan, int64_t clients,
@@ -36,7 +36,7 @@ static fp_status warn_of_reserved_cpus(const fp_flower_plan *plan, const fp_flow
         const int64_t taken = plan->nodes[i].clients * plan->num_cpus;
         const int64_t usable = fp_usable_cpus(cluster, &pool->nodes[i]);
         if (taken > usable)
-            return fp_warn(context, "reserve_not_kept",
+            return fp_warn(context, FP_CODE(reserve_not_kept),
                            "The actors on node %s get %" PRId64 " CPUs in all, where the reserve "
                            "leaves %" PRId64 ", and Flower cannot hide CPUs on a running cluster. "
                            "Start Ray there with --num-cpus=%" PRId64 ", and ask again with that "
@@ -55,7 +55,7 @@ static fp_status warn_of_driver(const fp_flower_plan *plan, const fp_flower_clus
         const fp_node *node = &pool->nodes[i];
         const double spare = node->memory - (double)plan->nodes[i].clients * pool->client.memory;
         if (fp_takes_clients(node) && node->memory > 0 && spare < plan->driver_memory)
-            return fp_warn(context, "reserve_not_kept",
+            return fp_warn(context, FP_CODE(reserve_not_kept),
                            "The driver needs %s of memory, which is not kept free on node %s. Run "
                            "it on a machine that has that much to spare, %sor lower "
                            "clients_per_round.",

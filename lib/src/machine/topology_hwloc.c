@@ -2,6 +2,7 @@
 #include "algorithms/sort.h"
 #include "base/numbers.h"
 #include "cgroup.h"
+#include "visible_gpus.h"
 
 #include <fedplan/limits.h>
 #include <fedplan/topology.h>
@@ -14,6 +15,9 @@
 enum {
     VENDOR_NVIDIA = 0x10de,
     VENDOR_AMD = 0x1002,
+    VENDOR_AMD_PROCESSORS = 0x1022,
+    VENDOR_INTEL = 0x8086,
+    CLASS_VGA = 0x0300,
     BASE_CLASS_DISPLAY = 0x03,
     CLASS_OTHER_DISPLAY = 0x0380,
     CLASS_ACCELERATOR = 0x1200,
@@ -149,14 +153,46 @@ static fp_gpu describe_gpu(const fp_topology *topology, hwloc_topology_t tree, h
     return gpu;
 }
 
+/*
+ * A GPU that is part of the processor has no memory of its own. Intel's is on the root bus. AMD's
+ * shares its slot with the processor's other devices, which a file does not always list.
+ */
+static bool is_integrated(hwloc_obj_t pci)
+{
+    const struct hwloc_pcidev_attr_s *at = &pci->attr->pcidev;
+    if (at->vendor_id == VENDOR_INTEL)
+        return at->bus == 0 && at->class_id >> 8 == BASE_CLASS_DISPLAY;
+    for (hwloc_obj_t other = pci->next_sibling; other && other->type == HWLOC_OBJ_PCI_DEVICE;
+         other = other->next_sibling) {
+        if (other->attr->pcidev.bus != at->bus || other->attr->pcidev.dev != at->dev)
+            break;
+        if (other->attr->pcidev.vendor_id == VENDOR_AMD_PROCESSORS)
+            return at->vendor_id == VENDOR_AMD;
+    }
+    return false;
+}
+
+static bool has_nvidia_card(hwloc_topology_t tree)
+{
+    for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(tree, pci));) {
+        if (pci->attr->pcidev.vendor_id == VENDOR_NVIDIA && has_gpu_ids(pci))
+            return true;
+    }
+    return false;
+}
+
 /* Keyed by bus id. An index is the device's place among the PCI devices. */
 static size_t find_gpus(fp_keyed *found, hwloc_topology_t tree, bool (*is_gpu)(hwloc_obj_t))
 {
+    const bool beside_nvidia = has_nvidia_card(tree);
     size_t count = 0;
     for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(tree, pci));) {
         const struct hwloc_pcidev_attr_s *at = &pci->attr->pcidev;
         const uint64_t bus_id = (((uint64_t)at->domain << 8 | at->bus) << 8 | at->dev) << 8;
-        if (is_gpu(pci))
+        /* Beside an NVIDIA card, another maker's VGA device is there to drive the screen. */
+        const bool drives_screen =
+            beside_nvidia && at->vendor_id != VENDOR_NVIDIA && at->class_id == CLASS_VGA;
+        if (is_gpu(pci) && !drives_screen && !is_integrated(pci))
             found[count++] = (fp_keyed){bus_id | at->func, pci->logical_index};
     }
     return count;
@@ -286,6 +322,7 @@ fp_status fp_load_this_machine(fp_topology *topology, fp_context *context)
     hwloc_bitmap_free(affinity);
     hwloc_topology_destroy(tree);
     FP_TRY(status);
+    FP_TRY(fp_keep_visible_gpus(topology, getenv("CUDA_VISIBLE_DEVICES"), context));
 
     const fp_cgroup_limits limits = fp_read_cgroup_limits("");
     if (isfinite(limits.cpus))

@@ -12,7 +12,7 @@ static fp_wide units_of(fp_scheduler scheduler, size_t need, double amount)
 
 bool fp_is_device(const char *resource)
 {
-    static const char *const devices[] = {"NPU", "TPU", "HPU", "neuron_cores"};
+    static const char *const devices[] = {"NPU", "TPU", "HPU", "neuron_cores", "RBLN"};
     for (size_t i = 0; i < FP_COUNT_OF(devices); i++) {
         if (strcmp(resource, devices[i]) == 0)
             return true;
@@ -159,7 +159,10 @@ int64_t fp_gpu_serves(const fp_gpu_runs *gpus, size_t run)
     const fp_wide memory = gpus->demand->needs[FP_NEED_GPU_MEMORY].units;
     const int64_t by_memory =
         memory ? fp_at_most_many(fp_gpu_free_units(gpus, run) / memory) : FP_MANY;
-    return fp_gpu_card_of(gpus, run).exclusive ? FP_MIN(by_memory, 1) : by_memory;
+    const fp_compute_mode mode = fp_gpu_card_of(gpus, run).mode;
+    if (mode == FP_COMPUTE_PROHIBITED)
+        return 0;
+    return mode == FP_COMPUTE_EXCLUSIVE ? FP_MIN(by_memory, 1) : by_memory;
 }
 
 int64_t fp_gpu_holds(const fp_gpu_runs *gpus, size_t run)
@@ -184,7 +187,7 @@ int64_t fp_node_holds(const fp_demand *demand, const fp_node *node, size_t need)
     const fp_wide request = demand->needs[need].units;
     if (request == 0)
         return FP_MANY;
-    /* With no GPU memory to weigh, an exclusive card is a limit of num_gpus. */
+    /* With no GPU memory to weigh, a card's compute mode is a limit of num_gpus. */
     const bool by_cards =
         need == FP_NEED_GPUS && node->gpu_cards && demand->needs[FP_NEED_GPU_MEMORY].units == 0;
     if (need == FP_NEED_GPU_MEMORY || by_cards)

@@ -66,6 +66,22 @@ static fp_status check_devices(fp_context *context, const char *member, double a
                    fp_show_real(ceil(amount)).text);
 }
 
+/* Of the devices other than GPUs, Ray shares only an NPU. */
+static fp_status check_accelerator(const fp_resource *asked, fp_context *context)
+{
+    const double count = asked->amount;
+    if (strcmp(asked->name, "TPU") == 0 && count != 0 && count != 1 && count != 2 && count != 4 &&
+        count != 8)
+        return fp_fail(context, FP_INVALID, FP_HERE,
+                       "cannot be %s, since Ray gives a client 1, 2, 4 or 8 TPU chips",
+                       fp_show_real(count).text);
+    if (fp_is_device(asked->name) && strcmp(asked->name, "NPU") != 0 && count != trunc(count))
+        return fp_fail(context, FP_INVALID, FP_HERE,
+                       "cannot be %s, since Ray gives a client only whole ones: use %s",
+                       fp_show_real(count).text, fp_show_real(ceil(count)).text);
+    return FP_OK;
+}
+
 static fp_status check_custom(const fp_resource *custom, device_rule rule, fp_context *context)
 {
     static const char *const fields[][2] = {
@@ -78,6 +94,8 @@ static fp_status check_custom(const fp_resource *custom, device_rule rule, fp_co
                            "is no custom resource: give it as \"%s\", beside \"resources\"",
                            fields[i][1]);
     }
+    if (rule == WHOLE_ABOVE_ONE)
+        FP_TRY(check_accelerator(custom, context));
     return fp_is_device(custom->name) ? check_devices(context, "", custom->amount, rule)
                                       : check_divisible(context, "", custom->amount);
 }
@@ -111,6 +129,7 @@ static fp_status check_node(const fp_node *node, fp_context *context)
     const fp_amounts amounts = {node->num_cpus, node->num_gpus, node->memory, gpu_memory->each,
                                 node->resources};
     FP_TRY(check_amounts(&amounts, SIZE_MAX, WHOLE_ON_NODE, context));
+    FP_TRY(fp_check_count(context, "max_clients", node->max_clients, 0, FP_MANY));
     FP_TRY(fp_check_amount(context, "host_cpus", node->host_cpus));
     if (!gpu_memory->list && node->gpu_cards)
         return fp_fail(context, FP_INVALID, fp_at("gpu_cards"), "needs gpu_memory as a list");

@@ -13,6 +13,12 @@ enum {
     OFFER_STEPS_PER_GPU = 200 /* a bisection looks at each GPU some 50 times */
 };
 
+static fp_wide gpu_offer(const fp_gpu_runs *gpus, size_t run)
+{
+    return fp_gpu_card_of(gpus, run).mode == FP_COMPUTE_PROHIBITED ? 0
+                                                                   : fp_gpu_free_units(gpus, run);
+}
+
 /* The most GPU memory that enough of the node's GPUs have for one client. */
 static fp_wide gpu_memory_offer(const fp_demand *demand, const fp_node *node)
 {
@@ -21,7 +27,7 @@ static fp_wide gpu_memory_offer(const fp_demand *demand, const fp_node *node)
     const fp_wide enough = FP_MIN(wanted, (fp_wide)gpus.run_count * gpus.run_length);
     fp_wide most = 0;
     for (size_t i = 0; i < gpus.run_count; i++) {
-        const fp_wide units = fp_gpu_free_units(&gpus, i);
+        const fp_wide units = gpu_offer(&gpus, i);
         most = FP_MAX(most, units);
     }
     if (enough <= gpus.run_length)
@@ -32,7 +38,7 @@ static fp_wide gpu_memory_offer(const fp_demand *demand, const fp_node *node)
         const fp_wide trial = least + (most - least + 1) / 2;
         fp_wide meeting = 0;
         for (size_t i = 0; i < gpus.run_count; i++)
-            meeting += fp_gpu_free_units(&gpus, i) >= trial;
+            meeting += gpu_offer(&gpus, i) >= trial;
         if (meeting >= enough)
             least = trial;
         else
@@ -43,8 +49,13 @@ static fp_wide gpu_memory_offer(const fp_demand *demand, const fp_node *node)
 
 static fp_wide offer_units(const fp_demand *demand, const fp_node *node, size_t need)
 {
-    return need == FP_NEED_GPU_MEMORY ? gpu_memory_offer(demand, node)
-                                      : fp_free_units(demand, node, need);
+    if (need == FP_NEED_GPU_MEMORY)
+        return gpu_memory_offer(demand, node);
+    fp_wide units = fp_free_units(demand, node, need);
+    const fp_gpu_runs gpus = fp_gpu_runs_of(demand, node);
+    for (size_t i = 0; need == FP_NEED_GPUS && i < gpus.run_count; i++)
+        units -= fp_gpu_card_of(&gpus, i).mode == FP_COMPUTE_PROHIBITED ? FP_UNITS : 0;
+    return units;
 }
 
 /* How far a node is from holding one client. */
@@ -171,6 +182,18 @@ static fp_path describe_shortage(const fp_demand *demand, const fp_node *node, s
                  offer_text.text, reserved ? " after the reserve" : "", advice.text);
 }
 
+static fp_path mention_unusable_card(const fp_node *node)
+{
+    for (size_t i = 0; node->gpu_cards && i < node->gpu_memory.count; i++) {
+        const fp_gpu_card *card = &node->gpu_cards[i];
+        if (card->mode == FP_COMPUTE_PROHIBITED)
+            return fp_at(". Its GPU %" PRId64 " is in the compute mode Prohibited", card->number);
+        if (card->why_unknown)
+            return fp_at(". Its GPU %" PRId64 " %.120s", card->number, card->why_unknown);
+    }
+    return FP_HERE;
+}
+
 static fp_status refuse_nearest(const fp_pool_spec *spec, const fp_demand *demand, size_t index,
                                 fp_context *context)
 {
@@ -184,8 +207,9 @@ static fp_status refuse_nearest(const fp_pool_spec *spec, const fp_demand *deman
                                        describe_shortage(demand, node, need).text);
     }
     return fp_fail(context, FP_POOL_EMPTY, path_of(demand, gap_of(demand, node).first_need),
-                   "fits on no node. Node %s comes nearest, where %s%s",
-                   fp_node_label(spec, index).text, shortages, mention_excluded(spec, demand).text);
+                   "fits on no node. Node %s comes nearest, where %s%s%s",
+                   fp_node_label(spec, index).text, shortages, mention_unusable_card(node).text,
+                   mention_excluded(spec, demand).text);
 }
 
 static fp_status refuse_all_out(const fp_pool_spec *spec, const fp_demand *demand,

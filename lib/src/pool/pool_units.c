@@ -34,24 +34,6 @@ static fp_path path_of(place at, const char *member)
     return fp_at("%s%.24s/%s%.24s", at.owner, node.text, member, gpu.text);
 }
 
-/*
- * People count small memories in GiB and large ones in MiB. Docker writes MiB as "m", which reads
- * here as thousandths: 4096m arrives as 4.096, and 4000m cannot be told from 4.
- */
-fp_path fp_likely_readings(double bytes)
-{
-    const fp_number_text typed = fp_show_real(bytes);
-    const fp_number_text docker = fp_show_real(fp_round_to(bytes * 1000, 1000));
-    if (fp_round_to(bytes, 100) != bytes)
-        return fp_at("\"%sMi\", since a small m means thousandths", docker.text);
-    if (bytes < 64)
-        return fp_at("\"%sGi\" (or \"%sMi\" for Docker's %sm)", typed.text, docker.text,
-                     docker.text);
-    if (bytes <= 2048)
-        return fp_at("\"%sMi\" or \"%sGi\"", typed.text, typed.text);
-    return fp_at("\"%sMi\"", typed.text);
-}
-
 static fp_status judge(const extremes *found, const char *member, const fp_pool_spec *spec,
                        fp_context *context)
 {

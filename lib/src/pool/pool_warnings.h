@@ -7,7 +7,4 @@
 fp_status fp_warn_of_pool(const fp_pool_plan *plan, const fp_pool_spec *spec,
                           const fp_demand *demand, fp_context *context);
 
-/* The one of those that is about the cluster, whatever settings the client is given. */
-fp_status fp_warn_of_unknown_gpus(const fp_pool_spec *spec, fp_context *context);
-
 #endif

@@ -34,3 +34,21 @@ fp_path fp_node_label(const fp_pool_spec *spec, size_t index)
     const char *name = spec->nodes[index].name;
     return name ? fp_at("\"%.100s\"", name) : fp_at("%zu", index);
 }
+
+/*
+ * People count small memories in GiB and large ones in MiB. Docker writes MiB as "m", which reads
+ * here as thousandths: 4096m arrives as 4.096, and 4000m cannot be told from 4.
+ */
+fp_path fp_likely_readings(double bytes)
+{
+    const fp_number_text typed = fp_show_real(bytes);
+    const fp_number_text docker = fp_show_real(fp_round_to(bytes * 1000, 1000));
+    if (fp_round_to(bytes, 100) != bytes)
+        return fp_at("\"%sMi\", since a small m means thousandths", docker.text);
+    if (bytes < 64)
+        return fp_at("\"%sGi\" (or \"%sMi\" for Docker's %sm)", typed.text, docker.text,
+                     docker.text);
+    if (bytes <= 2048)
+        return fp_at("\"%sMi\" or \"%sGi\"", typed.text, typed.text);
+    return fp_at("\"%sMi\"", typed.text);
+}

@@ -60,7 +60,7 @@ typedef struct fp_remaining {
 
 /*
  * The time from a running job's last phase to the end of its `rounds`. The trace may be empty, or
- * lack its middle. An error in `rounds` points at "/rounds".
+ * lack its middle, and its phases need no jobs. An error in `rounds` points at "/rounds".
  */
 fp_status fp_forecast_remaining(fp_remaining *remaining, const fp_trace *trace, int64_t rounds,
                                 fp_context *context);

@@ -4,11 +4,15 @@
 
 #include <fedplan/balance.h>
 #include <fedplan/delays.h>
+#include <fedplan/flower.h>
 #include <fedplan/split.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#define FP_MAX_SCALING_POINTS 256
+#define FP_LEAST_CORES 0.0001
 
 typedef struct fp_cost_sample {
     int64_t rows;
@@ -21,6 +25,9 @@ typedef struct fp_cost_spec {
     double per_row_ms;
     const fp_cost_sample *samples;
     size_t sample_count;
+    bool has_line;      /* the first two are meant even if both are 0, and replace a pilot's */
+    bool has_cpu_share; /* it is meant even if it is 0 */
+    double cpu_share;   /* CPUs that one job keeps busy */
 } fp_cost_spec;
 
 typedef struct fp_cost {
@@ -58,6 +65,12 @@ typedef struct fp_training {
     bool has_concurrency; /* or else everyone */
     int64_t concurrency;
     int64_t buffer;
+
+    bool has_fraction; /* in place of clients_per_round, by Flower's rule */
+    double fraction;
+    bool has_server_ms; /* server_ms is meant even if it is 0 */
+    bool has_startup;   /* or else a pilot's, or none */
+    double startup_ms;  /* added once to the wall clock */
 } fp_training;
 
 #define FP_TRAINING_DEFAULTS             \
@@ -65,6 +78,18 @@ typedef struct fp_training {
         .over_selection = 1, .buffer = 1 \
     }
 
+/* A second phase in a round. It has no delays, dropouts or deadline. A cohort of 0 turns it off. */
+typedef struct fp_evaluation {
+    bool has_clients_per_round; /* with neither this nor a fraction: a pilot's, or everyone */
+    int64_t clients_per_round;
+    bool has_fraction;
+    double fraction;
+    fp_cost_spec cost; /* by training rows */
+    bool has_every;    /* or else a pilot's, or 1 */
+    int64_t every;     /* rounds */
+} fp_evaluation;
+
+/* A pilot fills in what is left at 0 or NULL. */
 typedef struct fp_run_spec {
     int64_t workers;
     const int64_t *rows; /* for each client, or NULL with a split */
@@ -80,6 +105,22 @@ typedef struct fp_run_spec {
     int64_t trials;
     int64_t seed; /* of cohorts and dropouts. The split and the delays have their own. */
     bool events;
+
+    const struct fp_pilot *pilot; /* from fp_fit_pilot */
+    /* In place of `workers`. The run fills in its clients, and its cohort and model if they are 0.
+     */
+    const fp_flower_spec *flower;
+    int64_t clients;         /* that many equal ones, in place of rows or a split */
+    double cores;            /* that the workers share. 0 is Flower's, a pilot's, or no limit. */
+    double speed;            /* divides each job's cost; 0 is 1 */
+    int64_t clients_per_gpu; /* at once, if it is known, to compare with a pilot's */
+    const fp_evaluation *evaluate;
+    double model_bytes;
+    double up_mbps, down_mbps;      /* of each device; 0 takes no time */
+    bool redraw_split;              /* trial t draws the split of its seed plus t */
+    const int64_t *scaling_workers; /* replaces the default points of `scaling` */
+    size_t scaling_worker_count;
+    int64_t max_events; /* above 0, only so many are listed */
 } fp_run_spec;
 
 typedef struct fp_spread {
@@ -106,7 +147,20 @@ typedef struct fp_event {
     int64_t staleness;
     bool dropout;
     bool dropped; /* its update was not used */
+    bool evaluates;
+    int64_t arrival; /* in async mode: how many updates arrived before it */
 } fp_event;
+
+/* What the forecast took one phase of a round to be. */
+typedef struct fp_phase_plan {
+    int64_t cohort; /* 0 if there is no such phase */
+    fp_cost cost;
+    bool fitted; /* the cost, from samples or a pilot */
+    double cpu_share;
+    double message_ms; /* that each job holds its worker beside its cost */
+    double phase_ms;   /* on the wall clock, beside the jobs */
+    double server_ms;  /* after it, on both clocks */
+} fp_phase_plan;
 
 typedef struct fp_run_plan {
     int64_t clients;
@@ -127,10 +181,22 @@ typedef struct fp_run_plan {
     size_t scaling_count;
     fp_event *events; /* the first trial's, in order of start, on request */
     size_t event_count;
+
+    int64_t workers;
+    double cores;                 /* 0 if they are not known */
+    const fp_flower_plan *flower; /* if the spec has one */
+    fp_phase_plan train, evaluate;
+    double startup_ms;
+    double model_bytes;
+    double up_bytes, down_bytes; /* in one trial, on average */
 } fp_run_plan;
 
-/* Warns of more_workers_do_not_help, straggler, cohort_capped and overhead_clamped. */
+/* docs/run-plan.md and docs/pilot.md list its warnings. */
 fp_status fp_plan_run(fp_run_plan *plan, const fp_run_spec *spec, fp_context *context);
+
+/* The spec's Flower settings request as fp_plan_run completes it, with nothing simulated. */
+fp_status fp_complete_flower_spec(fp_flower_spec *flower, const fp_run_spec *spec,
+                                  fp_context *context);
 
 #ifdef __cplusplus
 }

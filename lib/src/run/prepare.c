@@ -1,119 +1,47 @@
-/* Checks a run's spec, and asks the other planners for each client's rows and delay. */
+/* Asks the other planners for each client's rows and delay, and prices its jobs. */
 #include "base/check.h"
 #include "prepared.h"
 
-#include <fedplan/decimal.h>
-
-enum {
-    DEFAULT_TRIALS = 200,
-    DEFAULT_JOBS = 2000000,
-};
-
-static fp_status check_cohort(fp_context *context, const char *member, int64_t size, size_t clients)
+/* `clients` equal ones: a pilot's mean size, or one row each. */
+static fp_status make_equal_rows(const int64_t **rows, const fp_run *run)
 {
-    if (size > (int64_t)clients)
-        return fp_fail(context, FP_INVALID, fp_at("%s", member),
-                       "is %" PRId64 ", but the number of clients is %zu: lower it", size, clients);
-    return fp_check_count(context, member, size, 1, FP_MAX_CLIENTS);
-}
-
-/* Exact for the decimal as typed: 1.1 times 100 is 110, where doubles give a little more. */
-static int64_t over_select(int64_t wanted, double factor)
-{
-    const fp_decimal typed = fp_decimal_of(factor);
-    const fp_wide product =
-        (fp_wide)typed.digits * wanted * fp_power_of_ten(FP_MAX(typed.exponent, 0));
-    const fp_wide unit = fp_power_of_ten(FP_MAX(-typed.exponent, 0));
-    return (int64_t)((product + unit - 1) / unit);
-}
-
-static fp_status size_rounds(fp_run *run, const fp_training *training, fp_context *context)
-{
-    const int64_t wanted =
-        training->has_clients_per_round ? training->clients_per_round : (int64_t)run->clients;
-    FP_TRY(fp_check_count(context, "rounds", training->rounds, 1, FP_MAX_JOBS));
-    FP_TRY(check_cohort(context, "clients_per_round", wanted, run->clients));
-    FP_TRY(fp_check_real(context, "over_selection", training->over_selection, 1, FP_MAX_CLIENTS));
-    FP_TRY(fp_check_real(context, "server_ms", training->server_ms, 0, FP_MAX_MS));
-    FP_TRY(fp_check_choice(context, "order", training->order, FP_ORDER_LARGEST_FIRST));
-    if (training->has_deadline)
-        FP_TRY(fp_check_real(context, "deadline_ms", training->deadline_ms, 0, FP_MAX_MS));
-    const size_t started = (size_t)over_select(wanted, training->over_selection);
-    run->wanted = (size_t)wanted;
-    run->in_flight = FP_MIN(started, run->clients);
-    run->jobs_per_trial = (double)training->rounds * (double)run->in_flight;
-    if (started <= run->clients)
-        return FP_OK;
-    return fp_warn(context, FP_CODE(cohort_capped),
-                   "Over-selection asks for %zu clients a round, so each round starts all %zu.",
-                   started, run->clients);
-}
-
-static fp_status size_updates(fp_run *run, const fp_training *training, fp_context *context)
-{
-    const int64_t concurrency =
-        training->has_concurrency ? training->concurrency : (int64_t)run->clients;
-    FP_TRY(fp_check_count(context, "updates", training->updates, 1, FP_MAX_UPDATES));
-    FP_TRY(check_cohort(context, "concurrency", concurrency, run->clients));
-    FP_TRY(fp_check_count(context, "buffer", training->buffer, 1, FP_MAX_INTEGER));
-    if (training->dropout == 1)
-        return fp_fail(context, FP_INFEASIBLE, fp_at("dropout"),
-                       "is 1, so no update would ever arrive: lower it");
-    run->in_flight = (size_t)concurrency;
-    run->jobs_per_trial =
-        (double)training->updates / (1 - training->dropout) + (double)(concurrency - 1);
+    const fp_pilot *pilot = run->spec->pilot;
+    double mean_rows = pilot ? 0 : 1;
+    for (int64_t i = 0; pilot && i < pilot->clients; i++)
+        mean_rows += (double)pilot->rows[i] / (double)pilot->clients;
+    int64_t *equal;
+    FP_TRY(FP_ALLOC(run->context, equal, run->clients));
+    for (size_t i = 0; i < run->clients; i++)
+        equal[i] = (int64_t)fmin(round(mean_rows), FP_MAX_INTEGER);
+    *rows = equal;
     return FP_OK;
 }
 
-static fp_status size_trial(fp_run *run, const fp_training *training, fp_context *context)
+static fp_status draw_split(const int64_t **rows, const fp_run *run, size_t number)
 {
-    FP_TRY(fp_check_choice(context, "mode", training->mode, FP_TRAINING_ASYNC));
-    FP_TRY(fp_check_real(context, "dropout", training->dropout, 0, 1));
-    const bool sync = training->mode == FP_TRAINING_SYNC;
-    FP_TRY(sync ? size_rounds(run, training, context) : size_updates(run, training, context));
-    if (run->jobs_per_trial <= FP_MAX_JOBS)
-        return FP_OK;
-    return fp_fail(context, FP_OVER_LIMIT, fp_at(sync ? "rounds" : "dropout"),
-                   "makes %.0f jobs in one trial, and the limit is %d: forecast a part of the run, "
-                   "and multiply",
-                   run->jobs_per_trial, FP_MAX_JOBS);
-}
-
-static fp_status count_trials(fp_run *run, const fp_run_spec *spec, fp_context *context)
-{
-    const int64_t usual =
-        (int64_t)fmin(fmax(DEFAULT_JOBS / run->jobs_per_trial, 1), DEFAULT_TRIALS);
-    run->trials = spec->has_trials ? spec->trials : usual;
-    FP_TRY(fp_check_count(context, "trials", run->trials, 1, FP_MAX_TRIALS));
-    if (run->jobs_per_trial * (double)run->trials > FP_MAX_JOBS)
-        return fp_fail(context, FP_OVER_LIMIT, fp_at("trials"),
-                       "makes %.0f jobs in all, and the limit is %d: lower it to %.0f",
-                       run->jobs_per_trial * (double)run->trials, FP_MAX_JOBS,
-                       floor(FP_MAX_JOBS / run->jobs_per_trial));
-    if (spec->events && run->jobs_per_trial > FP_MAX_EVENTS)
-        return fp_fail(context, FP_OVER_LIMIT, fp_at("events"),
-                       "would list %.0f jobs, and the limit is %d: ask for those of a shorter run",
-                       run->jobs_per_trial, FP_MAX_EVENTS);
+    fp_split_spec sizes_only = *run->spec->split;
+    sizes_only.label_counts = sizes_only.indices = false;
+    if (number > 0)
+        sizes_only.seed = (sizes_only.seed + (int64_t)number) % (FP_MAX_INTEGER + 1);
+    fp_split_plan split;
+    FP_TRY_IN(run->context, fp_at("split"), fp_plan_split(&split, &sizes_only, run->context));
+    *rows = split.rows;
     return FP_OK;
 }
 
-static fp_status find_rows(fp_balance_plan *balanced, const fp_run_spec *spec, fp_context *context)
+/* After balancing. `number` counts the redrawn splits. */
+static fp_status find_rows(fp_balance_plan *balanced, const fp_run *run, size_t number)
 {
-    if (!spec->rows == !spec->split)
-        return fp_fail(context, FP_INVALID, fp_at(spec->split ? "split" : "rows"),
-                       "%s: give one of \"rows\", a count for each client, and \"split\"",
-                       spec->split ? "describes the data a second time" : "is required");
+    const fp_run_spec *spec = run->spec;
+    fp_context *context = run->context;
     fp_balance_spec balance = {
-        .rows = spec->rows, .row_count = spec->row_count, .scheme = spec->balance};
-    if (spec->split) {
-        fp_split_spec sizes_only = *spec->split;
-        sizes_only.label_counts = sizes_only.indices = false;
-        fp_split_plan split;
-        FP_TRY_IN(context, fp_at("split"), fp_plan_split(&split, &sizes_only, context));
-        balance.rows = split.rows;
-        balance.row_count = split.clients;
-    }
-    FP_TRY(fp_check_list(context, "rows", balance.rows, balance.row_count, 1, FP_MAX_CLIENTS));
+        .rows = spec->rows, .row_count = run->clients, .scheme = spec->balance};
+    if (spec->split)
+        FP_TRY(draw_split(&balance.rows, run, number));
+    else if (spec->clients)
+        FP_TRY(make_equal_rows(&balance.rows, run));
+    else if (!spec->rows)
+        balance.rows = spec->pilot->rows;
     const fp_status status = fp_plan_balance(balanced, &balance, context);
     if (status == FP_INFEASIBLE && spec->split)
         return fp_fail(
@@ -124,39 +52,117 @@ static fp_status find_rows(fp_balance_plan *balanced, const fp_run_spec *spec, f
     return status;
 }
 
-static fp_status cost_jobs(fp_run *run, fp_run_plan *plan, const fp_balance_plan *data)
+/* Equal clients have no rows of their own, so a cost for each row would be a guess. */
+static fp_status check_cost_of_equals(const fp_cost_spec *cost, const fp_run *run)
+{
+    if (!run->spec->clients || run->spec->pilot)
+        return FP_OK;
+    bool needs_rows = cost->per_row_ms > 0;
+    for (size_t i = 1; cost->samples && i < cost->sample_count; i++)
+        needs_rows |= cost->samples[i].rows != cost->samples[0].rows;
+    if (!needs_rows)
+        return FP_OK;
+    return fp_warn(run->context, FP_CODE(cost_extrapolated),
+                   "The cost depends on rows, which \"clients\" does not give, so each client is "
+                   "taken to have %s. Give \"rows\" or \"split\".",
+                   cost->samples ? "the samples' mean" : "one row");
+}
+
+static fp_status settle_costs(fp_run *run, fp_row_summary rows)
 {
     const fp_run_spec *spec = run->spec;
+    const fp_pilot *pilot = spec->pilot;
     fp_context *context = run->context;
+    if (spec->clients && !pilot)
+        rows.min_rows = rows.max_rows = FP_ROWS_NOT_KNOWN;
+    FP_TRY(check_cost_of_equals(&spec->cost, run));
     FP_TRY_IN(context, fp_at("cost"),
-              fp_settle_cost(&plan->cost, &spec->cost, data->after.min_rows, context));
-    fp_delay_spec delay_spec = spec->delays;
-    delay_spec.clients = (int64_t)run->clients;
-    fp_delay_plan delays;
-    FP_TRY_IN(context, fp_at("delays"), fp_plan_delays(&delays, &delay_spec, context));
-    plan->delays = delays.summary;
-    run->delays_ms = delays.delays_ms;
-
-    FP_TRY(FP_ALLOC(context, run->jobs, run->clients));
-    for (size_t i = 0; i < run->clients; i++) {
-        /* Rounded, so that 3 rows at 0.1 ms meet a deadline of 0.3 ms. */
-        const double cost_ms = fp_round_to(
-            plan->cost.overhead_ms + plan->cost.per_row_ms * (double)data->rows_after[i], 1e9);
-        run->jobs[i] = fp_with_delay((fp_job){cost_ms, cost_ms},
-                                     spec->redraw ? 0 : delays.delays_ms[i], spec->sleep);
-    }
+              fp_settle_cost(&run->train, &spec->cost, pilot ? &pilot->train : NULL, rows.min_rows,
+                             rows.max_rows, context));
+    if (run->evaluate.plan.cohort == 0)
+        return FP_OK;
+    const fp_cost_spec typed = spec->evaluate ? spec->evaluate->cost : (fp_cost_spec){0};
+    const fp_phase_fit *fit = pilot && pilot->evaluate.cohort > 0 ? &pilot->evaluate : NULL;
+    if (!fit && !fp_has_own_line(&typed))
+        return fp_fail(context, FP_INVALID, fp_at("evaluate/cost"),
+                       "is required, unless a pilot has evaluated");
+    FP_TRY(check_cost_of_equals(&typed, run));
+    FP_TRY_IN(context, fp_at("evaluate/cost"),
+              fp_settle_cost(&run->evaluate, &typed, fit, rows.min_rows, rows.max_rows, context));
     return FP_OK;
 }
 
-fp_status fp_prepare_run(fp_run *run, fp_run_plan *plan, const fp_run_spec *spec,
-                         fp_context *context)
+static fp_status draw_delays(fp_run *run)
 {
-    FP_TRY(fp_check_count(context, "workers", spec->workers, 1, FP_MAX_WORKERS));
-    FP_TRY(fp_check_seed(context, spec->seed));
+    fp_delay_spec spec = run->spec->delays;
+    spec.clients = (int64_t)run->clients;
+    fp_delay_plan delays;
+    FP_TRY_IN(run->context, fp_at("delays"), fp_plan_delays(&delays, &spec, run->context));
+    run->delays = delays.summary;
+    run->delays_ms = delays.delays_ms;
+    run->train.mean_sleep_ms = run->spec->sleep ? delays.summary.mean_ms : 0;
+    run->redraws_delays = run->spec->redraw && spec.type != FP_DELAY_LIST;
+    if (run->redraws_delays == run->spec->redraw)
+        return FP_OK;
+    return fp_warn(run->context, FP_CODE(ignored_field),
+                   "\"redraw\" has no effect when type is \"list\". The type \"trace\" draws from "
+                   "the samples.");
+}
+
+static void price_jobs(fp_phase *phase, const fp_run *run, size_t split, const int64_t *rows,
+                       const double *delays_ms)
+{
+    const fp_cost cost = phase->plan.cost;
+    fp_job *jobs = phase->jobs + split * run->clients;
+    double sum_ms = 0;
+    for (size_t i = 0; i < run->clients; i++) {
+        /* Rounded, so that 3 rows at 0.1 ms meet a deadline of 0.3 ms. */
+        const double compute_ms =
+            fp_round_to(cost.overhead_ms + cost.per_row_ms * (double)rows[i], 1e9);
+        jobs[i] = (fp_job){compute_ms, delays_ms ? delays_ms[i] : 0};
+        sum_ms += compute_ms;
+    }
+    phase->mean_compute_ms += sum_ms / (double)(run->clients * run->splits);
+}
+
+static void price_split(fp_run *run, size_t split, const int64_t *rows)
+{
+    price_jobs(&run->train, run, split, rows, run->delays_ms);
+    if (run->evaluate.jobs)
+        price_jobs(&run->evaluate, run, split, rows, NULL);
+}
+
+static fp_status price_redrawn_splits(fp_run *run)
+{
+    fp_context *context = run->context;
+    fp_warning *const first_split_warnings = context->warnings;
+    const fp_arena before = context->arena;
+    fp_status status = FP_OK;
+    for (size_t split = 1; split < run->splits && status == FP_OK; split++) {
+        context->warnings = NULL;
+        fp_balance_plan data;
+        status = fp_spend(context, (int64_t)(run->clients + run->spec->split->label_count) * 8);
+        if (status == FP_OK)
+            status = find_rows(&data, run, split);
+        if (status == FP_OK)
+            price_split(run, split, data.rows_after);
+        fp_arena_rewind(&context->arena, &before);
+    }
+    context->warnings = first_split_warnings;
+    return status;
+}
+
+fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, bool on_flower, fp_context *context)
+{
     fp_balance_plan data;
-    FP_TRY(find_rows(&data, spec, context));
-    *run = (fp_run){.spec = spec, .clients = data.workers, .context = context};
-    FP_TRY_IN(context, fp_at("training"), size_trial(run, &spec->training, context));
-    FP_TRY(count_trials(run, spec, context));
-    return cost_jobs(run, plan, &data);
+    FP_TRY(fp_size_run(run, spec, on_flower, context));
+    FP_TRY(fp_settle_overheads(run));
+    FP_TRY(find_rows(&data, run, 0));
+    FP_TRY(settle_costs(run, data.after));
+    FP_TRY(draw_delays(run));
+    FP_TRY(FP_ALLOC(context, run->train.jobs, run->splits * run->clients));
+    if (run->evaluate.plan.cohort > 0)
+        FP_TRY(FP_ALLOC(context, run->evaluate.jobs, run->splits * run->clients));
+    price_split(run, 0, data.rows_after);
+    return price_redrawn_splits(run);
 }

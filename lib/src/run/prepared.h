@@ -1,102 +1,95 @@
-/* The stages of fp_plan_run. */
+/*
+ * A forecast is prepared once and replayed on any number of pools. Preparing checks the spec, fills
+ * its gaps from a pilot or from Flower's habits, and works out each client's job. Nothing here
+ * depends on a pool, so `scaling` and the search over clusters both start from it.
+ */
 #ifndef FEDPLAN_RUN_PREPARED_H
 #define FEDPLAN_RUN_PREPARED_H
 
-#include "algorithms/tournament.h"
 #include "base/numbers.h"
-#include "delays/delay_draw.h"
 
-#include <fedplan/run.h>
+#include <fedplan/pilot.h>
 
 /* Sums of many times carry rounding noise, which a plan should not show. */
-#define FP_TIME_STEPS_PER_MS 1e6
+static inline double fp_tidy_ms(double ms)
+{
+    return fp_round_to(ms, 1e6);
+}
 
 typedef struct fp_job {
-    double hold_ms; /* of a worker */
-    double device_ms;
+    double compute_ms; /* at a speed of 1, with the CPUs that it wants */
+    double delay_ms;
 } fp_job;
 
-/* A spec, checked and worked out. */
+/* Training, or evaluation. */
+typedef struct fp_phase {
+    fp_phase_plan plan;      /* its cohort is those that start, or the concurrency */
+    const fp_phase_fit *fit; /* the pilot's, if the cost comes from there */
+    fp_job *jobs;            /* [split * clients + client] */
+    double transfer_ms;      /* on the device clock, for each job */
+    double mean_compute_ms, mean_sleep_ms;
+} fp_phase;
+
 typedef struct fp_run {
     const fp_run_spec *spec;
+    bool on_flower;
     size_t clients;
-    fp_job *jobs; /* for each client; without the delay if that is redrawn */
+    size_t splits; /* 1, or one for each trial */
+    fp_phase train, evaluate;
+    int64_t evaluate_every;
+    size_t wanted; /* reports that end a round */
+    bool largest_first;
+    double startup_ms;
+    double model_bytes;
     const double *delays_ms;
-    size_t wanted;    /* reports that end a round */
-    size_t in_flight; /* the clients that start a round, or the concurrency */
+    bool redraws_delays;
+    fp_delay_summary delays;
     int64_t trials;
     double jobs_per_trial; /* on average */
     fp_context *context;
 } fp_run;
 
-/* Fills in *run, and the plan's cost and delays. */
-fp_status fp_prepare_run(fp_run *run, fp_run_plan *plan, const fp_run_spec *spec,
-                         fp_context *context);
-
-fp_status fp_settle_cost(fp_cost *cost, const fp_cost_spec *spec, int64_t least_rows,
-                         fp_context *context);
-
-/* One run of the trials, each of which is replayed on several pools. Each pass draws the same. */
-typedef struct fp_pass {
-    int64_t trials;
-    int64_t length; /* rounds or updates */
-    const int64_t *pools;
-    size_t pool_count;
-    double *wall_ms;   /* [pool * trials + trial] */
-    double *device_ms; /* for each trial */
-
-    /* Kept if there is room. The wall clock's are for the first pool. */
-    double *wall_round_ms, *device_round_ms;
-    size_t round_count, round_room;
-    fp_event *events;
-    size_t event_count;
-    uint32_t *staleness_counts; /* optional: by staleness */
-
-    int64_t jobs, first_trial_jobs; /* that ended */
-    int64_t used_jobs;
-    double busy_ms;
-
-    /* Over the rounds that waited for their slowest client. */
-    int64_t paced_rounds;
-    double slowest_ms, others_ms;
-} fp_pass;
-
-fp_status fp_simulate_sync(fp_pass *pass, const fp_run *run);
-fp_status fp_simulate_async(fp_pass *pass, const fp_run *run);
-
-/* A stream for each kind of draw, so that adding dropouts leaves the cohorts as they were. */
-typedef struct fp_trial_draws {
-    fp_random cohort, dropout, delay;
-} fp_trial_draws;
-
-static inline fp_trial_draws fp_draws_of(const fp_run_spec *spec, int64_t trial)
+static inline bool fp_run_is_sync(const fp_run *run)
 {
-    return (fp_trial_draws){
-        fp_random_stream(spec->seed, FP_STREAM_TRIAL_COHORT, (uint64_t)trial),
-        fp_random_stream(spec->seed, FP_STREAM_TRIAL_DROPOUT, (uint64_t)trial),
-        fp_random_stream(spec->delays.seed, FP_STREAM_TRIAL_DELAY, (uint64_t)trial)};
+    return run->spec->training.mode == FP_TRAINING_SYNC;
 }
 
-static inline bool fp_draw_dropout(const fp_run *run, fp_trial_draws *draws)
+/* In rounds or updates. */
+static inline int64_t fp_run_length(const fp_run *run)
 {
-    const double chance = run->spec->training.dropout;
-    return chance > 0 && fp_random_unit(&draws->dropout) < chance;
+    return fp_run_is_sync(run) ? run->spec->training.rounds : run->spec->training.updates;
 }
 
-static inline fp_job fp_with_delay(fp_job job, double delay_ms, bool sleep)
+/* The most jobs that can run at once. No larger pool is faster. */
+static inline int64_t fp_most_useful_workers(const fp_run *run)
 {
-    return (fp_job){sleep ? job.hold_ms + delay_ms : job.hold_ms, job.device_ms + delay_ms};
+    const fp_training *training = &run->spec->training;
+    if (fp_run_is_sync(run))
+        return FP_MAX(run->train.plan.cohort, run->evaluate.plan.cohort);
+    return run->train.plan.cohort + FP_MIN(training->buffer, training->updates) - 1;
 }
 
-static inline fp_job fp_draw_job(const fp_run *run, size_t client, fp_trial_draws *draws)
+/* Whether a cost was typed, and so replaces a pilot's. */
+static inline bool fp_has_own_line(const fp_cost_spec *cost)
 {
-    const fp_run_spec *spec = run->spec;
-    if (!spec->redraw)
-        return run->jobs[client];
-    const double delay_ms = fp_delays_are_drawn(&spec->delays)
-                                ? fp_draw_delay_ms(&spec->delays, &draws->delay)
-                                : run->delays_ms[fp_random_below(&draws->delay, run->clients)];
-    return fp_with_delay(run->jobs[client], delay_ms, spec->sleep);
+    return cost->has_line || cost->samples || cost->overhead_ms != 0 || cost->per_row_ms != 0;
 }
+
+#define FP_ROWS_NOT_KNOWN (-1)
+
+/* The stages of preparing, in their order. */
+
+/* The population, the cohorts and the model's size. It takes next to no time. */
+fp_status fp_size_run(fp_run *run, const fp_run_spec *spec, bool on_flower, fp_context *context);
+/* What a message, a phase, a round and the start take beside the jobs. */
+fp_status fp_settle_overheads(fp_run *run);
+/* The cost of a phase's jobs, whose clients have from `least_rows` to `most_rows`. */
+fp_status fp_settle_cost(fp_phase *phase, const fp_cost_spec *spec, const fp_phase_fit *fit,
+                         int64_t least_rows, int64_t most_rows, fp_context *context);
+/* All of those, and the jobs. */
+fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, bool on_flower, fp_context *context);
+
+/* A settings request for this run's population, cohort and model. It needs only fp_size_run. */
+fp_flower_spec fp_flower_spec_for(const fp_run *run, const fp_flower_spec *given);
 
 #endif

@@ -1,5 +1,9 @@
-/* Asynchronous training: the devices first, and then the same jobs replayed on each pool. */
-#include "prepared.h"
+/*
+ * Asynchronous training. A trial is first played on the devices, which decides who starts when and
+ * from which version. The same jobs are then placed on each pool, in their order of start.
+ */
+#include "dispatch.h"
+#include "shared_cores.h"
 
 #define IN_FLIGHT UINT32_MAX
 
@@ -19,6 +23,8 @@ typedef struct place {
 typedef struct trial {
     const fp_run *run;
     fp_pass *pass;
+    size_t concurrency;
+    fp_job_rule hold, device;
     fp_trial_draws draws;
     uint32_t *clients; /* the one in each place, and then the idle ones */
     place *places;
@@ -27,20 +33,21 @@ typedef struct trial {
     size_t job_count;
     uint32_t version;
     double *computed_ms; /* for each version: when the updates that arrived in it are computed */
-    fp_tournament workers;
+    fp_dispatcher dispatcher;
 } trial;
 
 /* Returns the next arrival. */
 static fp_keyed start_job(trial *now, size_t at, double start_ms)
 {
     const uint32_t client = now->clients[at];
-    const fp_job job = fp_draw_job(now->run, client, &now->draws);
-    const double end_ms = start_ms + job.device_ms;
+    const fp_job job = fp_draw_job(now->run, &now->run->train, client, &now->draws);
+    const double end_ms = start_ms + fp_job_ms(job, now->device);
     place *taken = &now->places[at];
     taken->job = fp_draw_dropout(now->run, &now->draws) ? NULL : &now->jobs[now->job_count++];
     if (taken->job)
-        *taken->job = (started_job){job.hold_ms, now->version, IN_FLIGHT};
-    if (now->pass->events) {
+        *taken->job = (started_job){fp_job_ms(job, now->hold), now->version, IN_FLIGHT};
+    taken->event = NULL;
+    if (now->pass->event_count < now->pass->event_room) {
         taken->event = &now->pass->events[now->pass->event_count++];
         *taken->event = (fp_event){.client = client,
                                    .round = now->version,
@@ -58,15 +65,17 @@ static fp_status start_trial(fp_keyed *first_arrival, trial *now)
     const fp_run *run = now->run;
     const fp_arena before = run->context->arena;
     fp_keyed *by_id;
-    FP_TRY(FP_ALLOC(run->context, by_id, run->in_flight));
-    fp_random_shuffle(now->clients, run->clients, run->in_flight, &now->draws.cohort);
-    for (size_t at = 0; at < run->in_flight; at++)
+    FP_TRY(FP_ALLOC(run->context, by_id, now->concurrency));
+    fp_random_shuffle(now->clients, run->clients, now->concurrency, &now->draws.cohort);
+    for (size_t at = 0; at < now->concurrency; at++)
         by_id[at].key = now->clients[at];
-    FP_TRY(fp_sort(by_id, run->in_flight, run->context));
+    FP_TRY(fp_sort(by_id, now->concurrency, run->context));
     now->job_count = 0;
     now->version = 0;
-    fp_tournament_start(&now->arrivals, run->in_flight);
-    for (size_t at = 0; at < run->in_flight; at++) {
+    fp_tournament_start(&now->arrivals, now->concurrency);
+    for (size_t at = 0; at < now->concurrency; at++) {
+        if (at % FP_JOBS_PER_LOOK == 0)
+            FP_TRY(fp_check_stop(run->context));
         now->clients[at] = (uint32_t)by_id[at].key;
         *first_arrival = start_job(now, at, 0);
     }
@@ -80,8 +89,10 @@ static void apply_update(trial *now, const place *arrived)
     arrived->job->arrived_in = now->version;
     if (now->pass->staleness_counts)
         now->pass->staleness_counts[staleness]++;
-    if (arrived->event)
+    if (arrived->event) {
         arrived->event->staleness = staleness;
+        arrived->event->arrival = now->pass->used_jobs;
+    }
     now->pass->busy_ms += arrived->job->hold_ms;
     now->pass->used_jobs++;
 }
@@ -99,6 +110,7 @@ static fp_status time_devices(double *total_ms, trial *now)
         if (++now->pass->jobs > INT64_C(2) * FP_MAX_JOBS)
             return fp_fail(run->context, FP_OVER_LIMIT, fp_at("training/dropout"),
                            "makes more jobs than the limit of %d: lower it", FP_MAX_JOBS);
+        FP_TRY(fp_check_stop(run->context));
         *total_ms = fp_real_of(next.key);
         if (now->places[at].job) {
             apply_update(now, &now->places[at]);
@@ -111,7 +123,8 @@ static fp_status time_devices(double *total_ms, trial *now)
         }
         /* The draw just past the idle clients stands for the one that has arrived. */
         const size_t drawn =
-            run->in_flight + fp_random_below(&now->draws.cohort, run->clients - run->in_flight + 1);
+            now->concurrency +
+            fp_random_below(&now->draws.cohort, run->clients - now->concurrency + 1);
         if (drawn < run->clients)
             FP_SWAP(now->clients[at], now->clients[drawn]);
         next = start_job(now, at, *total_ms);
@@ -122,7 +135,7 @@ static fp_status time_devices(double *total_ms, trial *now)
 static void drop_unfinished_events(trial *now)
 {
     fp_pass *pass = now->pass;
-    for (size_t at = 0; at < now->run->in_flight; at++) {
+    for (size_t at = 0; at < now->concurrency; at++) {
         if (now->places[at].event)
             now->places[at].event->client = -1;
     }
@@ -134,58 +147,83 @@ static void drop_unfinished_events(trial *now)
     pass->event_count = kept;
 }
 
-static double time_workers(trial *now, size_t workers, fp_event *event)
+/* The next listed job that held a worker, from *next on. It is event_count once there is none. */
+static size_t take_event(const fp_pass *pass, size_t *next)
 {
+    while (*next < pass->event_count && pass->events[*next].dropout)
+        ++*next;
+    return *next < pass->event_count ? (*next)++ : pass->event_count;
+}
+
+static fp_status time_workers(double *total_ms, trial *now, fp_worker_pool pool)
+{
+    const fp_pass *pass = now->pass;
+    fp_tournament free_workers = now->dispatcher.free_workers;
+    fp_tournament_start(&free_workers, FP_MIN((size_t)pool.workers, now->job_count));
     memset(now->computed_ms, 0, (now->version + 1) * sizeof *now->computed_ms);
-    fp_tournament_start(&now->workers, FP_MIN(workers, now->job_count));
+    fp_shared_cores clock = {.load = fp_worker_load(&now->run->train, pool),
+                             .running.items = now->dispatcher.running,
+                             .events = pass->events,
+                             .event_count = pass->event_count};
     fp_keyed first_free = {0};
     double ready_ms = 0, last_ms = 0;
     uint32_t version = 0;
+    size_t next_event = 0;
     for (const started_job *job = now->jobs; job < now->jobs + now->job_count; job++) {
         if (job->arrived_in == IN_FLIGHT)
             continue;
+        FP_TRY(fp_check_stop(now->run->context));
         for (; version < job->version; version++)
             ready_ms = FP_MAX(ready_ms, now->computed_ms[version]);
-        const size_t worker = first_free.index;
+        const size_t worker = first_free.index, event = take_event(pass, &next_event);
         const double start_ms = FP_MAX(fp_real_of(first_free.key), ready_ms),
                      end_ms = start_ms + job->hold_ms;
         now->computed_ms[job->arrived_in] = FP_MAX(now->computed_ms[job->arrived_in], end_ms);
         last_ms = FP_MAX(last_ms, end_ms);
         first_free =
-            fp_tournament_replay(now->workers, worker, (fp_keyed){fp_key_of(end_ms), worker});
-        if (!event)
-            continue;
-        while (event->dropout)
-            event++;
-        event->worker = (int64_t)worker;
-        event->start_ms = start_ms;
-        (event++)->end_ms = end_ms;
+            fp_tournament_replay(free_workers, worker, (fp_keyed){fp_key_of(end_ms), worker});
+        if (event < pass->event_count) {
+            pass->events[event].worker = (int64_t)worker;
+            pass->events[event].start_ms = start_ms;
+            pass->events[event].end_ms = end_ms;
+        }
+        if (clock.load > 0)
+            fp_share_cores(&clock, event, start_ms, end_ms);
     }
-    return last_ms;
+    *total_ms = clock.load > 0 ? fp_finish_sharing(&clock) : last_ms;
+    return FP_OK;
 }
 
 fp_status fp_simulate_async(fp_pass *pass, const fp_run *run)
 {
     fp_context *context = run->context;
-    const size_t most_jobs = (size_t)pass->length + run->in_flight;
-    trial now = {.run = run, .pass = pass};
+    trial now = {.run = run,
+                 .pass = pass,
+                 .concurrency = (size_t)run->train.plan.cohort,
+                 .hold = fp_hold_rule(run, &run->train, pass->pools[0].speed),
+                 .device = fp_device_rule(&run->train, pass->pools[0].speed)};
+    const size_t most_jobs = (size_t)pass->length + now.concurrency;
     FP_TRY(FP_ALLOC(context, now.clients, run->clients));
-    FP_TRY(FP_ALLOC(context, now.places, run->in_flight));
+    FP_TRY(FP_ALLOC(context, now.places, now.concurrency));
     FP_TRY(FP_ALLOC(context, now.jobs, most_jobs));
     FP_TRY(FP_ALLOC(context, now.computed_ms, pass->length / run->spec->training.buffer + 1));
-    FP_TRY(fp_tournament_open(&now.arrivals, run->in_flight, context));
-    FP_TRY(fp_tournament_open(&now.workers, FP_MIN(most_jobs, FP_MAX_WORKERS), context));
+    FP_TRY(fp_tournament_open(&now.arrivals, now.concurrency, context));
+    FP_TRY(fp_dispatcher_open(&now.dispatcher, most_jobs, context));
     fp_count_up(now.clients, run->clients);
     for (int64_t number = 0; number < pass->trials; number++) {
-        now.draws = fp_draws_of(run->spec, number);
-        FP_TRY(time_devices(&pass->device_ms[number], &now));
+        now.draws = fp_draws_of(run, number);
+        double device_ms;
+        FP_TRY(time_devices(&device_ms, &now));
+        if (pass->device_ms)
+            pass->device_ms[number] = device_ms;
         if (number == 0)
             pass->first_trial_jobs = pass->jobs;
         if (pass->events)
             drop_unfinished_events(&now);
         for (size_t pool = 0; pool < pass->pool_count; pool++)
-            pass->wall_ms[(int64_t)pool * pass->trials + number] =
-                time_workers(&now, (size_t)pass->pools[pool], pass->events);
+            FP_TRY(time_workers(&pass->wall_ms[(int64_t)pool * pass->trials + number], &now,
+                                pass->pools[pool]));
     }
+    pass->training_jobs = pass->jobs;
     return FP_OK;
 }

@@ -1,0 +1,97 @@
+#include "advice.h"
+
+/* More workers are said not to help if any number of them saves less than this share of the time.
+ */
+#define LEAST_USEFUL_SAVING 0.05
+/* A client sets the pace if it takes more than so many times as long as the others. */
+#define STRAGGLER_FACTOR 2
+
+fp_status fp_warn_of_full_pool(const fp_run_plan *plan, const fp_run *run, fp_worker_pool own)
+{
+    const double own_ms = plan->wall_clock.total_ms.p50;
+    const fp_scaling_point *enough = plan->scaling, *largest = enough + plan->scaling_count - 1;
+    /* A curve that ends at Flower's cap says nothing of larger pools. */
+    const bool cut_short = run->on_flower && largest->workers < fp_most_useful_workers(run);
+    if (own_ms == 0 || cut_short || largest->total_ms < own_ms * (1 - LEAST_USEFUL_SAVING))
+        return FP_OK;
+    while (enough->total_ms * (1 - LEAST_USEFUL_SAVING) > largest->total_ms)
+        enough++;
+    own.workers = largest->workers;
+    return fp_warn(
+        run->context, FP_CODE(more_workers_do_not_help),
+        "More workers would not help: a pool of %" PRId64
+        " would save %.0f%% of the time, and one of %" PRId64 " is within %.0f%% of that.%s",
+        largest->workers, fmax(100 * (1 - largest->total_ms / own_ms), 0), enough->workers,
+        100 * LEAST_USEFUL_SAVING,
+        fp_is_crowded(run, own) ? " They would share the same cores, so add CPUs too." : "");
+}
+
+static size_t slowest_client(const fp_run *run, double speed)
+{
+    const fp_job *jobs = run->train.jobs;
+    const fp_job_rule device = fp_device_rule(&run->train, speed);
+    size_t slowest = 0;
+    for (size_t i = 0; i < run->clients; i++) {
+        if (fp_job_ms(jobs[i], device) > fp_job_ms(jobs[slowest], device))
+            slowest = i;
+    }
+    return slowest;
+}
+
+fp_status fp_warn_of_straggler(const fp_pass *pass, const fp_run *run)
+{
+    if (2 * pass->paced_rounds <= pass->trials * pass->length ||
+        pass->slowest_ms <= STRAGGLER_FACTOR * pass->others_ms)
+        return FP_OK;
+    const bool always_the_same =
+        (size_t)run->train.plan.cohort == run->clients && !run->redraws_delays && run->splits == 1;
+    const fp_path who = always_the_same
+                            ? fp_at("client %zu", slowest_client(run, pass->pools[0].speed))
+                            : fp_at("its slowest");
+    const double rounds = (double)pass->paced_rounds;
+    return fp_warn(
+        run->context, FP_CODE(straggler),
+        "One slow client sets the pace: a round waits %.4g s for %s, while the others take %.4g s "
+        "on average. A deadline, over-selection or balanced data would shorten it.",
+        pass->slowest_ms / rounds / 1000, who.text, pass->others_ms / rounds / 1000);
+}
+
+static fp_status warn_of_gpu_sharing(const fp_pilot *pilot, int64_t at_once,
+                                     int64_t clients_per_gpu, fp_context *context)
+{
+    if (clients_per_gpu == FP_GPUS_NOT_KNOWN) {
+        if (pilot->clients_per_gpu == 0 || at_once <= pilot->workers)
+            return FP_OK;
+        return fp_warn(
+            context, FP_CODE(gpu_sharing_unmeasured),
+            "The pilot ran %" PRId64 " at once on its GPUs, and this forecast runs %" PRId64
+            ". It takes each to be as fast as before, which holds only if the GPUs grow in step. "
+            "Record a pilot with as many clients on a GPU.",
+            pilot->workers, at_once);
+    }
+    clients_per_gpu = FP_MIN(clients_per_gpu, at_once);
+    if (clients_per_gpu <= FP_MAX(pilot->clients_per_gpu, 1))
+        return FP_OK;
+    return fp_warn(context, FP_CODE(gpu_sharing_unmeasured),
+                   "This pool puts %" PRId64 " clients on one GPU, and the pilot had %" PRId64
+                   ". The forecast takes each to be as fast as before, so the run may be slower. "
+                   "Record a pilot with these settings.",
+                   clients_per_gpu, pilot->clients_per_gpu);
+}
+
+fp_status fp_warn_of_unmeasured(const fp_run *run, fp_worker_pool pool, int64_t clients_per_gpu)
+{
+    const fp_pilot *pilot = run->spec->pilot;
+    if (!pilot)
+        return FP_OK;
+    const int64_t at_once = FP_MIN(pool.workers, fp_most_useful_workers(run));
+    const bool share_is_known = run->train.plan.cpu_share > 0 || run->spec->cost.has_cpu_share;
+    const bool has_a_core_each = pool.cores >= (double)at_once;
+    if (at_once > pilot->workers && !has_a_core_each && (!share_is_known || pool.cores == 0))
+        FP_TRY(fp_warn(run->context, FP_CODE(cpu_use_unknown),
+                       "The pilot has no %s, so %" PRId64
+                       " workers are taken to be as fast as its %" PRId64
+                       " were. If they share cores, give \"cores\" and the cost's \"cpu_share\".",
+                       share_is_known ? "cores" : "cpu_ms", at_once, pilot->workers));
+    return warn_of_gpu_sharing(pilot, at_once, clients_per_gpu, run->context);
+}

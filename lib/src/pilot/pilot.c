@@ -1,0 +1,168 @@
+/*
+ * fp_fit_pilot. The phases are put in rounds, and each is laid out on its hosts' workers. The first
+ * rounds are set aside if they are cold. Training and evaluation are then fitted on their own, and
+ * what the cold rounds took beyond that fit is the start-up.
+ */
+#include "base/numbers.h"
+#include "robust.h"
+#include "rounds.h"
+#include "run/flower_overheads.h"
+#include "stages.h"
+
+#include <fedplan/limits.h>
+
+typedef struct pilot_fitter {
+    fp_pilot *pilot;
+    fp_rounds rounds;
+    fp_timelines timelines[FP_PHASE_KINDS];
+    fp_phase_fit *fits[FP_PHASE_KINDS];
+    fp_phase_pace paces[FP_PHASE_KINDS];
+    size_t warmup;
+    fp_context *context;
+} pilot_fitter;
+
+static fp_status make_timelines(pilot_fitter *state, fp_phase_kind kind)
+{
+    fp_pilot *pilot = state->pilot;
+    fp_timelines *timelines = &state->timelines[kind];
+    timelines->count = state->rounds.count;
+    FP_TRY(FP_ALLOC(state->context, timelines->items, timelines->count));
+    for (size_t i = 0; i < timelines->count; i++) {
+        const fp_round *round = &state->rounds.items[i];
+        fp_timeline *timeline = &timelines->items[i];
+        if (!round->phases[kind])
+            continue;
+        FP_TRY(fp_make_timeline(timeline, round->phases[kind], state->context));
+        timeline->pause_ms = round->pause_ms[kind];
+        pilot->phases++;
+        pilot->jobs += (int64_t)timeline->phase->job_count;
+        pilot->jobs_missing += (int64_t)timeline->missing_jobs;
+        pilot->wild_jobs += (int64_t)timeline->impossible_jobs;
+    }
+    return FP_OK;
+}
+
+/* The pool is the largest that any warm phase used. */
+static void measure_pool(fp_pilot *pilot, const fp_timeline *timeline)
+{
+    int64_t workers = 0;
+    double cores = 0;
+    for (size_t at = 0; at < timeline->host_count; at++) {
+        const fp_host_timeline *host = &timeline->hosts[at];
+        workers += (int64_t)host->workers;
+        cores += host->cores;
+        for (size_t i = 0; i < host->job_count; i++) {
+            const fp_trace_job *job = host->jobs[i].recorded;
+            const int64_t sharing = fp_divide_up((int64_t)host->workers, FP_MAX(job->gpus, 1));
+            if (job->gpu_memory > 0)
+                pilot->clients_per_gpu = FP_MAX(pilot->clients_per_gpu, sharing);
+        }
+    }
+    pilot->workers = FP_MIN(FP_MAX(pilot->workers, workers), FP_MAX_WORKERS);
+    pilot->hosts = FP_MAX(pilot->hosts, (int64_t)timeline->host_count);
+    pilot->cores = fmax(pilot->cores, cores);
+}
+
+static fp_status fit_kind(pilot_fitter *state, fp_phase_kind kind)
+{
+    fp_timelines warm = fp_timelines_from(state->timelines[kind], state->warmup);
+    /* An evaluation that only a cold round had is better than none. */
+    if (fp_count_jobs(warm) == 0)
+        warm = state->timelines[kind];
+    if (fp_count_jobs(warm) == 0)
+        return FP_OK;
+    double *cohorts;
+    FP_TRY(FP_ALLOC(state->context, cohorts, warm.count));
+    size_t count = 0;
+    for (const fp_timeline *timeline = warm.items; timeline < warm.items + warm.count; timeline++) {
+        if (timeline->job_count > 0)
+            cohorts[count++] = (double)(timeline->phase->job_count + timeline->missing_jobs);
+        measure_pool(state->pilot, timeline);
+    }
+    state->fits[kind]->cohort = (int64_t)fp_median(cohorts, count);
+    const double moved_bytes = state->pilot->model_bytes * (kind == FP_PHASE_TRAIN ? 2 : 1);
+    FP_TRY(fp_fit_phase(state->fits[kind], &state->paces[kind], warm,
+                        fp_flower_message_ms(moved_bytes), state->context));
+    state->pilot->wild_jobs += state->paces[kind].wild_jobs;
+    return FP_OK;
+}
+
+/* What a cold phase and the pause after it took beyond a warm one with the same clients. */
+static double excess_ms(const fp_timeline *cold, const fp_phase_fit *fit, const fp_phase_pace *pace)
+{
+    const double work_ms = fp_fitted_work_ms(cold, fit);
+    const double jobs_ms =
+        work_ms > 0 && pace->work_ms > 0 ? pace->jobs_ms * work_ms / pace->work_ms : pace->jobs_ms;
+    const double longer_pause_ms = isnan(cold->pause_ms) ? 0 : cold->pause_ms - fit->server_ms;
+    return fp_length_ms(cold->phase) - (jobs_ms + fit->message_ms + fit->phase_ms) +
+           longer_pause_ms;
+}
+
+static void sum_up(pilot_fitter *state)
+{
+    fp_pilot *pilot = state->pilot;
+    double startup_ms = state->rounds.lead_ms, round_ms = 0, error_ms = 0;
+    for (size_t kind = 0; kind < FP_PHASE_KINDS; kind++) {
+        const fp_phase_fit *fit = state->fits[kind];
+        const fp_phase_pace *pace = &state->paces[kind];
+        for (size_t i = 0; i < state->warmup; i++) {
+            if (state->timelines[kind].items[i].phase)
+                startup_ms += excess_ms(&state->timelines[kind].items[i], fit, pace);
+        }
+        const double share = kind == FP_PHASE_TRAIN ? 1 : 1 / (double)pilot->evaluate_every;
+        round_ms += share * (pace->jobs_ms + fit->message_ms + fit->phase_ms + fit->server_ms);
+        error_ms = hypot(error_ms, share * pace->error_ms);
+    }
+    pilot->startup_ms = fp_round_ms(fmin(fmax(startup_ms, 0), FP_MAX_MS));
+    pilot->uncertainty = round_ms > 0 ? fp_round_to(fmin(error_ms / round_ms, 1), 1e4) : 0;
+}
+
+static fp_status set_warmup_aside(pilot_fitter *state)
+{
+    const fp_timelines train = state->timelines[FP_PHASE_TRAIN];
+    if (fp_count_jobs(train) == 0)
+        return fp_fail(state->context, FP_INVALID, FP_HERE,
+                       "has no training job that reported: add fedplan's mod to the ClientApp, and "
+                       "record it again");
+    FP_TRY(fp_count_warmup(&state->warmup, train, state->context));
+    if (fp_count_jobs(fp_timelines_from(train, state->warmup)) == 0)
+        return fp_fail(
+            state->context, FP_INVALID, FP_HERE,
+            "has no warm round, and the first is slowed by the start: record five rounds");
+    state->pilot->rounds = (int64_t)train.count;
+    state->pilot->warmup_rounds = (int64_t)state->warmup;
+    const size_t warm = train.count - state->warmup;
+    if (warm > 1 && fp_round_number(&state->rounds.items[train.count - 1]) > FP_MOST_WARMUP_ROUNDS)
+        return FP_OK;
+    return fp_warn(state->context, FP_CODE(short_pilot),
+                   "The fit rests on %zu round%s of the pilot, and a warm-up can last %d, so the "
+                   "forecast may be off by more than its range. Record five rounds.",
+                   warm, fp_plural((int64_t)warm), FP_MOST_WARMUP_ROUNDS);
+}
+
+fp_status fp_fit_pilot(fp_pilot *pilot, const fp_trace *trace, fp_context *context)
+{
+    fp_trace_peaks peaks;
+    FP_TRY(fp_find_trace_peaks(&peaks, trace, context));
+    *pilot = (fp_pilot){.cut_short = trace->cut_short, .model_bytes = peaks.model_bytes};
+    pilot_fitter state = {
+        .pilot = pilot, .fits = {&pilot->train, &pilot->evaluate}, .context = context};
+    FP_TRY(fp_find_rounds(&state.rounds, trace, context));
+    pilot->repeated_phases = state.rounds.repeated_phases;
+    pilot->evaluate_every = FP_MAX(state.rounds.evaluate_every, 1);
+    FP_TRY(make_timelines(&state, FP_PHASE_TRAIN));
+    FP_TRY(make_timelines(&state, FP_PHASE_EVALUATE));
+    FP_TRY(set_warmup_aside(&state));
+
+    /* An earlier run in the same file may have had another population and model. */
+    const fp_trace_phase *last = state.rounds.items[state.rounds.count - 1].phases[FP_PHASE_TRAIN];
+    if (last->model_bytes > 0)
+        pilot->model_bytes = last->model_bytes;
+    const int64_t clients = last->clients > 0 ? FP_MAX(last->clients, last->sent) : peaks.clients;
+    FP_TRY(fp_find_population(pilot, state.timelines[FP_PHASE_TRAIN],
+                              state.timelines[FP_PHASE_EVALUATE], clients, context));
+    FP_TRY(fit_kind(&state, FP_PHASE_TRAIN));
+    FP_TRY(fit_kind(&state, FP_PHASE_EVALUATE));
+    sum_up(&state);
+    return FP_OK;
+}

@@ -1,0 +1,39 @@
+/* The rounds of a trace, in order, however its phases were written or reported. */
+#ifndef FEDPLAN_PILOT_ROUNDS_H
+#define FEDPLAN_PILOT_ROUNDS_H
+
+#include <fedplan/trace.h>
+
+enum {
+    FP_PHASE_KINDS = 2,
+    FP_MOST_WARMUP_ROUNDS = 3,
+};
+
+typedef struct fp_round {
+    const fp_trace_phase *phases[FP_PHASE_KINDS]; /* by kind. Only the evaluation may be NULL. */
+    /* For each, the server's time from its end to the next phase, or NAN if that is not known. */
+    double pause_ms[FP_PHASE_KINDS];
+} fp_round;
+
+typedef struct fp_rounds {
+    fp_round *items;
+    size_t count;
+    double lead_ms; /* from the first phase of any kind to the first training */
+    int64_t repeated_phases;
+    int64_t evaluate_every; /* 0 if no round has an evaluation */
+} fp_rounds;
+
+/* Of several runs in one trace, the last counts. So does the last of a round's repeated phases. */
+fp_status fp_find_rounds(fp_rounds *rounds, const fp_trace *trace, fp_context *context);
+
+static inline int64_t fp_round_number(const fp_round *round)
+{
+    return round->phases[FP_PHASE_TRAIN]->round;
+}
+
+static inline double fp_length_ms(const fp_trace_phase *phase)
+{
+    return phase->end_ms - phase->start_ms;
+}
+
+#endif

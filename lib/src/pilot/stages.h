@@ -1,0 +1,58 @@
+/*
+ * The stages of fp_fit_pilot. Each takes the timelines of one kind of phase, one for each round, in
+ * which a round with no such phase has no jobs.
+ */
+#ifndef FEDPLAN_PILOT_STAGES_H
+#define FEDPLAN_PILOT_STAGES_H
+
+#include "timeline.h"
+
+#include <fedplan/pilot.h>
+
+typedef struct fp_timelines {
+    fp_timeline *items;
+    size_t count;
+} fp_timelines;
+
+static inline size_t fp_count_jobs(fp_timelines timelines)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < timelines.count; i++)
+        count += timelines.items[i].job_count;
+    return count;
+}
+
+static inline fp_timelines fp_timelines_from(fp_timelines timelines, size_t first)
+{
+    return (fp_timelines){timelines.items + first, timelines.count - first};
+}
+
+/* Fills in the pilot's population and its rows, and gives each evaluation job training rows. */
+fp_status fp_find_population(fp_pilot *pilot, fp_timelines train, fp_timelines evaluate,
+                             int64_t clients, fp_context *context);
+
+/* How many of the first rounds are cold. That may be all of them. */
+fp_status fp_count_warmup(size_t *rounds, fp_timelines train, fp_context *context);
+
+/*
+ * Finds the CPUs that one job keeps busy, and moves each job's times to where they would be if no
+ * worker had waited for a core.
+ */
+fp_status fp_undo_sharing(double *cpu_share, fp_timelines warm, fp_context *context);
+
+/* What a fit says of a phase of the pilot itself. */
+typedef struct fp_phase_pace {
+    double jobs_ms;  /* the mean span of the jobs */
+    double work_ms;  /* the mean sum of their fitted costs */
+    double error_ms; /* the standard one, of the phase's mean length */
+    int64_t wild_jobs;
+} fp_phase_pace;
+
+/* Some timeline has a job. The fit's cohort is left for the caller. */
+fp_status fp_fit_phase(fp_phase_fit *fit, fp_phase_pace *pace, fp_timelines warm,
+                       double usual_message_ms, fp_context *context);
+
+/* The sum of the fitted costs of a phase's jobs, the missing ones too. */
+double fp_fitted_work_ms(const fp_timeline *timeline, const fp_phase_fit *fit);
+
+#endif

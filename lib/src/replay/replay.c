@@ -1,0 +1,84 @@
+#include "replay.h"
+
+#include "algorithms/select.h"
+
+enum {
+    STEPS_PER_JOB = 12
+};
+
+/* The 95th percentile of a normal distribution, in standard deviations. */
+#define Z_OF_P95 1.645
+
+/*
+ * Standard errors that a short pilot cannot show, as shares of the time. A machine's speed drifts,
+ * which matters as far as jobs compute, and another pool brings effects that the model lacks.
+ */
+#define DRIFT_WHILE_WAITING 0.015
+#define DRIFT_WHILE_COMPUTING 0.05
+#define ERROR_OF_ANOTHER_POOL 0.025
+
+fp_pass fp_whole_pass(const fp_run *run, const fp_worker_pool *pools, size_t pool_count)
+{
+    return (fp_pass){.trials = run->trials,
+                     .length = fp_run_length(run),
+                     .pools = pools,
+                     .pool_count = pool_count};
+}
+
+fp_status fp_play_pass(fp_pass *pass, const fp_run *run)
+{
+    fp_context *context = run->context;
+    const double share = (double)pass->length / (double)fp_run_length(run);
+    const int64_t replays = pass->trials * (int64_t)pass->pool_count;
+    const int64_t jobs = (int64_t)(run->jobs_per_trial * share) + run->train.plan.cohort;
+    FP_TRY(fp_spend(context, jobs * replays * STEPS_PER_JOB));
+    FP_TRY(FP_ALLOC(context, pass->wall_ms, replays));
+    const fp_arena before = context->arena;
+    FP_TRY(fp_run_is_sync(run) ? fp_simulate_sync(pass, run) : fp_simulate_async(pass, run));
+    fp_arena_rewind(&context->arena, &before);
+    return FP_OK;
+}
+
+fp_spread fp_spread_of(double *values_ms, size_t count)
+{
+    if (count == 0)
+        return (fp_spread){0};
+    return (fp_spread){fp_tidy_ms(fp_percentile(values_ms, count, 5)),
+                       fp_tidy_ms(fp_percentile(values_ms, count, 50)),
+                       fp_tidy_ms(fp_percentile(values_ms, count, 95))};
+}
+
+fp_spread fp_wall_spread(const fp_pass *pass, size_t pool)
+{
+    return fp_spread_of(pass->wall_ms + (int64_t)pool * pass->trials, (size_t)pass->trials);
+}
+
+static double standard_error(const fp_pilot *pilot, fp_worker_pool pool)
+{
+    const double computing = pilot->train.cpu_share > 0 ? fmin(pilot->train.cpu_share, 1) : 1;
+    const double drift =
+        DRIFT_WHILE_WAITING + (DRIFT_WHILE_COMPUTING - DRIFT_WHILE_WAITING) * computing;
+    const bool same_pool = pool.workers == pilot->workers && pool.speed == 1;
+    return hypot(fmax(pilot->uncertainty, drift), same_pool ? 0 : ERROR_OF_ANOTHER_POOL);
+}
+
+fp_spread fp_total_spread(const fp_run *run, fp_worker_pool pool, fp_spread trials_ms)
+{
+    fp_spread total = {fp_tidy_ms(trials_ms.p05 + run->startup_ms),
+                       fp_tidy_ms(trials_ms.p50 + run->startup_ms),
+                       fp_tidy_ms(trials_ms.p95 + run->startup_ms)};
+    if (!run->spec->pilot || total.p05 <= 0)
+        return total;
+    /* The trials' spread and the fit's error are independent, so they add as squares. */
+    const double error = Z_OF_P95 * standard_error(run->spec->pilot, pool);
+    total.p05 =
+        fmin(fp_round_ms(total.p50 / exp(hypot(log(total.p50 / total.p05), error))), total.p50);
+    total.p95 =
+        fmax(fp_round_ms(total.p50 * exp(hypot(log(total.p95 / total.p50), error))), total.p50);
+    return total;
+}
+
+bool fp_is_crowded(const fp_run *run, fp_worker_pool pool)
+{
+    return fp_worker_load(&run->train, pool) > 0 || fp_worker_load(&run->evaluate, pool) > 0;
+}

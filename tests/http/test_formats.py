@@ -25,6 +25,7 @@ PASTED = {
     **SAVED,
     "prompts": lambda text: f"[me@login ~]$ TZ=UTC scontrol show nodes\n{text}[me@login ~]$ ",
     "colored prompts": lambda text: f"\x1b[32mme\x1b[0m$ scontrol show nodes\n{text}\x1b[32mme$ ",
+    "colored by grep": lambda text: re.sub("DRAIN|Node", "\x1b[01;31m\x1b[K\\g<0>\x1b[m", text),
     "code fence": lambda text: f"```\n{text}```\n",
     "quoted in a mail": lambda text: re.sub(r"(?m)^", "> ", text),
     "no indentation": lambda text: re.sub(r"(?m)^ +", "", text),

@@ -70,7 +70,7 @@ static fp_status refuse_other(const json_t *first, fp_context *context)
     else if (json_object_get(first, "head") && json_object_get(first, "worker"))
         advice = fp_at("for a Helm chart's values, give the output of `helm template`");
     else if (kind_of(first))
-        advice = fp_at("its first document is a %.60s. `kubectl get raycluster NAME -o yaml` "
+        advice = fp_at("the first has the kind \"%.60s\". `kubectl get raycluster NAME -o yaml` "
                        "prints one",
                        kind_of(first));
     return fp_fail(context, FP_INVALID, FP_HERE,

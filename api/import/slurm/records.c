@@ -209,10 +209,30 @@ static fp_status refuse_other_text(const char *text, const api_slurm_layout *lay
                    layout->keys[0], layout->command, advice);
 }
 
+/* They are taken out whole, since grep puts them in the middle of a word. */
+static fp_status drop_color_codes(const char **text, fp_context *context)
+{
+    if (!strchr(*text, '\033'))
+        return FP_OK;
+    char *plain;
+    FP_TRY(FP_ALLOC(context, plain, strlen(*text) + 1));
+    const char *at = *text;
+    for (*text = plain; *at;) {
+        if (starts_with(at, "\033[")) {
+            at += 2 + strspn(at + 2, "0123456789;?");
+            at += isalpha((unsigned char)*at) != 0;
+        } else {
+            *plain++ = *at++;
+        }
+    }
+    return FP_OK;
+}
+
 fp_status api_read_slurm_records(api_slurm_record **records, size_t *count, const char *text,
                                  const api_slurm_layout *layout, fp_context *context)
 {
     FP_TRY(fp_spend(context, (int64_t)strlen(text) * STEPS_FOR_EACH_BYTE));
+    FP_TRY(drop_color_codes(&text, context));
     size_t room = 0;
     for (const char *at = text; (at = strchr(at, layout->keys[0][0])); at++)
         room += has_key(at, layout->keys[0]);

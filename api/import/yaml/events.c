@@ -108,15 +108,19 @@ static const char *advice_for(const char *text, size_t line)
         const char *sign, *advice;
     } slips[] = {
         {"{{", ". It looks like a template: send the output of `helm template`"},
-        {"\t", ". YAML is indented with spaces, and this line has a tab"},
-        {"\xc2\xa0", ". This line has a no-break space, as text from a web page may: use a space"},
+        {"\t", ". YAML is indented with spaces, and a tab stands here"},
+        {"\xc2\xa0", ". A no-break space stands here, as in text from a web page: use a space"},
         {"```", ". Remove the ``` lines around the YAML"},
     };
     if (text[0] == '$' || (line <= 2 && memmem(text, strcspn(text, "\n"), "kubectl ", 8)))
         return ". Remove the command above the YAML";
-    for (; line > 1 && strchr(text, '\n'); line--)
+    /* A slip often shows only on the next line, so the line above is searched too. */
+    const bool has_line_above = line > 1;
+    for (; line > 2 && strchr(text, '\n'); line--)
         text = strchr(text, '\n') + 1;
-    const size_t line_bytes = strcspn(text, "\n");
+    size_t line_bytes = strcspn(text, "\n");
+    if (has_line_above && text[line_bytes])
+        line_bytes += 1 + strcspn(text + line_bytes + 1, "\n");
     for (size_t i = 0; i < FP_COUNT_OF(slips); i++) {
         if (memmem(text, line_bytes, slips[i].sign, strlen(slips[i].sign)))
             return slips[i].advice;

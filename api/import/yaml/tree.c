@@ -53,8 +53,8 @@ static fp_status set_key(tree_builder *builder, const char *key, bool merges)
                                "has the key \"%.100s\" a second time: remove one, or put a line "
                                "of --- between two documents",
                                key);
-    if (strncmp(key, "\xc2\xa0", 2) == 0)
-        return api_yaml_refuse(&builder->events, FP_INVALID, "is not indented with spaces");
+    if (strncmp(key, "\xc2\xa0", 2) == 0 || strstr(key, ":\xc2\xa0"))
+        return api_yaml_refuse(&builder->events, FP_INVALID, "has a key that lacks its spaces");
     map->key_line = builder->events.event.start_mark.line + 1;
     map->key_merges = merges;
     map->tree.bytes += strlen(key);

@@ -96,8 +96,15 @@ fp_status read_token(void *member, const char *text, fp_context *context)
 fp_status read_token_file(void *member, const char *text, fp_context *context)
 {
     FILE *file = fopen(text, "r");
-    if (!file)
-        return refuse("cannot open %s: %s", text, strerror(errno));
+    if (!file) {
+        const int reason = errno;
+        const char *copies = getenv("CREDENTIALS_DIRECTORY");
+        if (reason == EACCES && copies)
+            return refuse("cannot open %s as the service's user: put the token in "
+                          "/etc/fedplan/token, and name systemd's copy of it, %s/token",
+                          text, copies);
+        return refuse("cannot open %s: %s", text, strerror(reason));
+    }
     char token[2 * MAX_TOKEN_BYTES];
     token[fread(token, 1, sizeof token - 1, file)] = '\0';
     fclose(file);

@@ -49,7 +49,7 @@ static void write_json(api_buffer *out, const fp_delay_plan *plan, const fp_dela
     api_write_count(out, "seed", spec->seed);
     api_write_reals(out, "delays_ms", plan->delays_ms, (size_t)spec->clients);
     api_open_list(out, "groups");
-    for (size_t i = 0; i < plan->group_count; i++) {
+    for (size_t i = 0; i < plan->group_count && api_buffer_goes_on(out); i++) {
         api_open_object(out, NULL);
         api_write_count(out, "clients", plan->groups[i].clients);
         api_write_real(out, "delay_ms", plan->groups[i].delay_ms);
@@ -63,7 +63,7 @@ static void write_csv(api_buffer *out, const fp_delay_plan *plan, int64_t client
 {
     api_csv_columns(out, "client,delay_ms");
     api_csv_end_row(out);
-    for (int64_t client = 0; client < clients; client++) {
+    for (int64_t client = 0; client < clients && api_buffer_goes_on(out); client++) {
         api_csv_count(out, client);
         api_csv_real(out, plan->delays_ms[client]);
         api_csv_end_row(out);

@@ -73,7 +73,7 @@ static void write_partitions(api_buffer *out, const fp_balance_plan *plan,
                              const fp_balance_spec *spec)
 {
     api_open_list(out, "partitions");
-    for (size_t i = 0, at = 0; i < plan->workers; i++) {
+    for (size_t i = 0, at = 0; i < plan->workers && api_buffer_goes_on(out); i++) {
         api_open_object(out, NULL);
         if (name_of(spec, i))
             api_write_text(out, "worker", name_of(spec, i));
@@ -120,7 +120,7 @@ static void write_partition_table(api_buffer *out, const fp_balance_plan *plan,
 {
     api_csv_columns(out, "worker,rows_before,rows_after,weight,batch_size,batches_per_epoch");
     api_csv_end_row(out);
-    for (size_t i = 0; i < plan->workers; i++) {
+    for (size_t i = 0; i < plan->workers && api_buffer_goes_on(out); i++) {
         write_worker_cell(out, spec, i);
         api_csv_count(out, plan->rows_before[i]);
         api_csv_count(out, plan->rows_after[i]);
@@ -141,9 +141,8 @@ static void write_index_table(api_buffer *out, const fp_balance_plan *plan,
 {
     api_csv_columns(out, "worker,index");
     api_csv_end_row(out);
-    for (size_t i = 0, at = 0; i < plan->workers; i++) {
-        /* Stop once memory is out, since each row would still measure a name that may be long. */
-        for (int64_t row = 0; row < plan->rows_after[i] && !out->failed; row++, at++) {
+    for (size_t i = 0, at = 0; i < plan->workers && api_buffer_goes_on(out); i++) {
+        for (int64_t row = 0; row < plan->rows_after[i] && api_buffer_goes_on(out); row++, at++) {
             write_worker_cell(out, spec, i);
             api_csv_count(out, plan->indices ? plan->indices[at] : plan->wide_indices[at]);
             api_csv_end_row(out);

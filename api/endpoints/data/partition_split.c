@@ -113,14 +113,15 @@ static void write_tables(api_buffer *out, const fp_split_plan *plan)
 {
     if (plan->label_counts) {
         api_open_list(out, "label_counts");
-        for (size_t client = 0; client < plan->clients; client++)
+        for (size_t client = 0; client < plan->clients && api_buffer_goes_on(out); client++)
             api_write_counts(out, NULL, plan->label_counts + client * plan->class_count,
                              plan->class_count);
         api_close_list(out);
     }
     if (plan->indices) {
         api_open_list(out, "indices");
-        for (size_t client = 0, at = 0; client < plan->clients; at += (size_t)plan->rows[client++])
+        for (size_t client = 0, at = 0; client < plan->clients && api_buffer_goes_on(out);
+             at += (size_t)plan->rows[client++])
             api_write_indices(out, NULL, plan->indices + at, (size_t)plan->rows[client]);
         api_close_list(out);
     }
@@ -132,7 +133,7 @@ static void write_json(api_buffer *out, const fp_split_plan *plan, const fp_spli
     api_write_count(out, "seed", spec->seed);
     api_write_counts(out, "rows", plan->rows, plan->clients);
     api_open_list(out, "classes");
-    for (size_t i = 0; i < plan->class_count; i++) {
+    for (size_t i = 0; i < plan->class_count && api_buffer_goes_on(out); i++) {
         if (plan->classes[i].text)
             api_write_text(out, NULL, plan->classes[i].text);
         else
@@ -153,17 +154,17 @@ static void write_count_table(api_buffer *out, const fp_split_plan *plan)
 {
     const size_t columns = plan->label_counts ? plan->class_count : 0;
     api_csv_columns(out, "client,rows");
-    for (size_t i = 0; i < columns; i++) {
+    for (size_t i = 0; i < columns && api_buffer_goes_on(out); i++) {
         if (plan->classes[i].text)
             api_csv_text(out, plan->classes[i].text);
         else
             api_csv_count(out, plan->classes[i].number);
     }
     api_csv_end_row(out);
-    for (size_t client = 0; client < plan->clients; client++) {
+    for (size_t client = 0; client < plan->clients && api_buffer_goes_on(out); client++) {
         api_csv_count(out, (int64_t)client);
         api_csv_count(out, plan->rows[client]);
-        for (size_t i = 0; i < columns; i++)
+        for (size_t i = 0; i < columns && api_buffer_goes_on(out); i++)
             api_csv_count(out, plan->label_counts[client * columns + i]);
         api_csv_end_row(out);
     }
@@ -173,8 +174,8 @@ static void write_index_table(api_buffer *out, const fp_split_plan *plan)
 {
     api_csv_columns(out, "client,index");
     api_csv_end_row(out);
-    for (size_t client = 0, at = 0; client < plan->clients; client++) {
-        for (int64_t row = 0; row < plan->rows[client]; row++) {
+    for (size_t client = 0, at = 0; client < plan->clients && api_buffer_goes_on(out); client++) {
+        for (int64_t row = 0; row < plan->rows[client] && api_buffer_goes_on(out); row++) {
             api_csv_count(out, (int64_t)client);
             api_csv_count(out, plan->indices[at++]);
             api_csv_end_row(out);

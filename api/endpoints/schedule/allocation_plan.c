@@ -85,6 +85,7 @@ static fp_status complete_spec(allocation_request *request, api_call *call)
     spec->groups = groups;
     size_t most_shares = 0;
     for (size_t i = 0; i < spec->group_count; i++) {
+        FP_TRY(fp_check_stop(call->context));
         named_group *named = &request->groups[i];
         if (!named->has_id)
             named->id.number = (int64_t)i;
@@ -107,7 +108,7 @@ static void write_group(api_buffer *out, group_id id, fp_group_ranges group)
     else
         api_write_count(out, "id", id.number);
     api_open_list(out, "ranges");
-    for (size_t i = 0; i < group.range_count; i++) {
+    for (size_t i = 0; i < group.range_count && api_buffer_goes_on(out); i++) {
         api_open_object(out, NULL);
         api_write_count(out, "core", group.ranges[i].core);
         api_write_count(out, "begin", group.ranges[i].begin);
@@ -123,7 +124,7 @@ static void write_json(api_buffer *out, const allocation_request *request,
 {
     api_write_text(out, "strategy", api_choice_name(strategies, request->spec.strategy));
     api_open_list(out, "groups");
-    for (size_t i = 0; i < request->spec.group_count; i++)
+    for (size_t i = 0; i < request->spec.group_count && api_buffer_goes_on(out); i++)
         write_group(out, request->groups[i].id, plan->groups[i]);
     api_close_list(out);
     api_open_list(out, "cores");
@@ -138,7 +139,7 @@ static void write_json(api_buffer *out, const allocation_request *request,
 
 static void write_rows(api_buffer *out, group_id id, fp_group_ranges group)
 {
-    for (size_t i = 0; i < group.range_count; i++) {
+    for (size_t i = 0; i < group.range_count && api_buffer_goes_on(out); i++) {
         if (id.text)
             api_csv_text(out, id.text);
         else
@@ -155,7 +156,7 @@ static void write_csv(api_buffer *out, const allocation_request *request,
 {
     api_csv_columns(out, "group,core,begin,end");
     api_csv_end_row(out);
-    for (size_t i = 0; i < request->spec.group_count; i++)
+    for (size_t i = 0; i < request->spec.group_count && api_buffer_goes_on(out); i++)
         write_rows(out, request->groups[i].id, plan->groups[i]);
 }
 

@@ -59,7 +59,7 @@ static void write_csv(api_buffer *out, const fp_schedule *schedule, size_t clien
 {
     api_csv_columns(out, "client,worker");
     api_csv_end_row(out);
-    for (size_t client = 0; client < clients; client++) {
+    for (size_t client = 0; client < clients && api_buffer_goes_on(out); client++) {
         api_csv_count(out, (int64_t)client);
         api_csv_count(out, schedule->assignment[client]);
         api_csv_end_row(out);

@@ -5,9 +5,6 @@
 #include "decode.h"
 #include "parse_advice.h"
 
-/* A lower bound on the memory of the body's tree, found some 30 times faster than by parsing. */
-size_t api_least_tree_bytes(const char *body, size_t body_bytes);
-
 /* FP_INVALID for broken JSON, whose place is then in *position. */
 fp_status api_parse(json_t **tree, api_text_position *position, const char *body, size_t body_bytes,
                     fp_context *context);

@@ -202,7 +202,8 @@ static void write_list(api_buffer *out, const char *key, const void *values, siz
     for (size_t first = 0; first < count; first += BATCH) {
         const size_t batch = count - first < BATCH ? count - first : BATCH;
         char *at = api_buffer_room(out, batch * (FP_NUMBER_BYTES + 1));
-        if (!at)
+        /* A short list is always written, so that a handler that changed something can say so. */
+        if (!at || (first > 0 && !api_buffer_goes_on(out)))
             return;
         api_buffer_keep(out, print(at, values, first, batch));
     }

@@ -39,9 +39,9 @@ spec:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 2
           resources:
-            # 1.2 times the budget, and 96 MiB for each worker's topology loader.
-            requests: {cpu: 500m, memory: 1440Mi}
-            limits: {cpu: "2", memory: 1440Mi}
+            # A little over 1.2 times the budget.
+            requests: {cpu: 500m, memory: 1280Mi}
+            limits: {cpu: "2", memory: 1280Mi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -22,9 +22,10 @@ paths:
       operationId: poolSize
       summary: How many virtual clients can run at once
       description: |
-        The cluster is one of `nodes`, `ray` and `kubernetes`, or else the machine that fedplan runs on. A pool
-        of 0 is a 422 with the code `pool_empty`. Warnings: `flower_overcounts`, `flower_undercounts`,
-        `gpu_fragmentation`, `gpu_memory_unknown`, `listing_truncated`, `constraint_not_applied`.
+        The cluster is one of `nodes`, `ray`, `kubernetes`, `slurm` and `kuberay`, or else the machine that fedplan runs
+        on. A pool of 0 is a 422 `pool_empty`, and a memory whose unit was left off a 422 `ambiguous_unit`. Warnings:
+        `flower_overcounts`, `flower_undercounts`, `gpu_fragmentation`, `gpu_memory_overcommitted`,
+        `gpu_memory_unknown`, `listing_truncated`, `ignored_field`, and those of the cluster's format.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
         - $ref: '#/components/parameters/Strict'
@@ -73,8 +74,9 @@ paths:
       summary: The settings for the largest pool that Flower can run safely
       description: |
         Flower creates exactly `pool_size` actors, Ray can place them all, and nothing runs out of memory
-        however Ray packs them. If no settings do that, it is a 422 with the code `no_safe_settings`. Warning:
-        `pool_exceeds_clients`.
+        however Ray packs them. If no settings do that, it is a 422 with the code `no_safe_settings`. Warnings:
+        `pool_exceeds_clients`, `pool_below_capacity`, `flower_concurrency_cap`, `reserve_not_kept`,
+        `memory_not_counted`, and each that pool-size gives about the cluster.
       parameters:
         - {name: format, in: query, schema: {enum: [json, text], default: json}}
         - $ref: '#/components/parameters/Strict'
@@ -106,7 +108,17 @@ paths:
                     num_gpus: 0.1999
                     federation_config: num-supernodes=100 client-resources-num-cpus=1 client-resources-num-gpus=0.1999
                     capacity: 10
+                    at_once: 10
+                    driver_cpus: 16
                     cluster: nodes
+                    client: {num_cpus: 1, num_gpus: 0, memory: 3758096384, gpu_memory: 4089446400}
+                    nodes:
+                    - count: 1
+                      clients: 10
+                      limited_by: gpu_memory
+                      idle: {num_cpus: 6, num_gpus: 2, memory: 22548578304, gpu_memory: 5377097728}
+                      gpu_places: [5, 5]
+                      gpu_clients: [5, 5]
                     warnings: []
             text/plain:
               schema: {type: string, description: "`federation_config` alone."}
@@ -751,8 +763,8 @@ components:
     Amount:
       type: [number, string]
       minimum: 0
-      description: A number, a Kubernetes quantity (`500m`, `3.5Gi`, `1e9`) or a size (`16.000 GiB`, `40GB`). Memory is in bytes.
-    Resources: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: Custom amounts by name.}
+      description: A number, a Kubernetes quantity (`500m`, `3.5Gi`, `1e9`) or a size (`16.000 GiB`, `40GB`), as text of at most 256 bytes. Memory is in bytes.
+    Resources: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: "Custom amounts by name. A name is at most 1,024 bytes."}
     Node:
       type: object
       additionalProperties: false
@@ -767,6 +779,12 @@ components:
           description: Of one GPU, or a list with an amount for each.
           oneOf: [{$ref: '#/components/schemas/Amount'}, {type: array, items: {$ref: '#/components/schemas/Amount'}}]
         resources: {$ref: '#/components/schemas/Resources'}
+        nvidia_smi: {$ref: '#/components/schemas/NvidiaSmi'}
+    NvidiaSmi:
+      type: string
+      description: |
+        The output of `nvidia-smi --query-gpu=... --format=csv`, with its header and at most 1,024 GPUs. It gives
+        `num_gpus` and each GPU's free memory, of its node or, beside the request, of this machine.
     Client:
       type: object
       additionalProperties: false
@@ -780,12 +798,14 @@ components:
     Reserve:
       type: object
       additionalProperties: false
-      description: Taken off each node.
+      description: Taken off each node. Each amount may also be a percentage of what the node lists, such as `10%`.
       properties:
         num_cpus: {$ref: '#/components/schemas/Amount'}
         num_gpus: {$ref: '#/components/schemas/Amount'}
         memory: {$ref: '#/components/schemas/Amount'}
-        gpu_memory: {$ref: '#/components/schemas/Amount', description: Taken off each GPU.}
+        gpu_memory:
+          description: Taken off each GPU, or a list with an amount for each.
+          oneOf: [{$ref: '#/components/schemas/Amount'}, {type: array, items: {$ref: '#/components/schemas/Amount'}}]
         resources: {$ref: '#/components/schemas/Resources'}
     Kubernetes:
       type: object
@@ -803,8 +823,11 @@ components:
     AddedGpuMemory:
       description: |
         The memory of one GPU, which listings lack: one amount, a list with one for each GPU of a node, or a map by
-        node name or GPU model.
-      oneOf: [{$ref: '#/components/schemas/Amount'}, {type: array, items: {$ref: '#/components/schemas/Amount'}}, {$ref: '#/components/schemas/Resources'}]
+        node name or GPU model. It never overrides a node's own `gpu_memory`.
+      oneOf:
+      - {$ref: '#/components/schemas/Amount'}
+      - {type: array, items: {$ref: '#/components/schemas/Amount'}}
+      - {type: object, additionalProperties: {oneOf: [{$ref: '#/components/schemas/Amount'}, {type: array, items: {$ref: '#/components/schemas/Amount'}}, {type: 'null'}]}}
     PoolRequest:
       type: object
       additionalProperties: false
@@ -814,6 +837,7 @@ components:
         kubernetes: {$ref: '#/components/schemas/Kubernetes'}
         slurm: {$ref: '#/components/schemas/Slurm'}
         kuberay: {$ref: '#/components/schemas/KubeRay'}
+        nvidia_smi: {$ref: '#/components/schemas/NvidiaSmi'}
         gpu_memory: {$ref: '#/components/schemas/AddedGpuMemory'}
         client: {$ref: '#/components/schemas/Client'}
         reserve: {$ref: '#/components/schemas/Reserve'}
@@ -851,46 +875,86 @@ components:
         limited_by: {type: string, description: "A Kubernetes rule that the nodes share, such as a quota, when it lowers the total."}
         cluster: {$ref: '#/components/schemas/ClusterKind'}
         client: {$ref: '#/components/schemas/Amounts', description: What was used.}
-        nodes:
-          type: array
-          description: In the order of the input.
-          items:
-            type: object
-            additionalProperties: false
-            required: [count, clients]
-            properties:
-              name: {type: string}
-              count: {$ref: '#/components/schemas/Count'}
-              clients: {$ref: '#/components/schemas/Count', description: On one machine.}
-              limited_by: {type: string, description: "The resource that runs out first, or the Kubernetes rule that stops short of it: `hostPort`, `podAffinity`, `podAntiAffinity`, `topologySpreadConstraints` or `quota`."}
-              excluded: {type: string, description: Why the node is out.}
-              idle: {$ref: '#/components/schemas/Amounts', description: "Left on one machine, after the reserve. `gpu_memory` is over all its GPUs."}
-              gpu_places: {$ref: '#/components/schemas/Counts', description: "The clients that each GPU has room for, on nodes of up to 32."}
-              gpu_clients: {$ref: '#/components/schemas/Counts', description: The clients on each GPU if they fill in order.}
+        nodes: {$ref: '#/components/schemas/NodePlans'}
         warnings: {$ref: '#/components/schemas/Warnings'}
+    NodePlans:
+      type: array
+      description: In the order of the input.
+      items:
+        type: object
+        additionalProperties: false
+        required: [count, clients]
+        properties:
+          name: {type: string}
+          count: {$ref: '#/components/schemas/Count'}
+          clients: {$ref: '#/components/schemas/Count', description: On one machine.}
+          limited_by: {type: string, description: "The resource that runs out first, or the Kubernetes rule that stops short of it: `hostPort`, `podAffinity`, `podAntiAffinity`, `topologySpreadConstraints` or `quota`."}
+          excluded: {type: string, description: Why the node is out.}
+          idle: {$ref: '#/components/schemas/Amounts', description: "Left on one machine, after the reserve. `gpu_memory` is over all its GPUs."}
+          gpu_places: {$ref: '#/components/schemas/Counts', description: "The clients that each GPU has room for, on nodes of up to 32."}
+          gpu_clients: {$ref: '#/components/schemas/Counts', description: The clients on each GPU if they fill in order.}
     FlowerRequest:
       type: object
       additionalProperties: false
-      required: [clients]
       properties:
-        clients: {$ref: '#/components/schemas/Clients', description: The population. It does not cap the pool.}
+        clients: {$ref: '#/components/schemas/Clients', description: "The population, which is required unless a pilot gives it. It does not cap the pool."}
         nodes: {type: array, items: {$ref: '#/components/schemas/Node'}, minItems: 1}
         ray: {$ref: '#/components/schemas/Ray'}
         kubernetes: {$ref: '#/components/schemas/Kubernetes'}
         slurm: {$ref: '#/components/schemas/Slurm'}
         kuberay: {$ref: '#/components/schemas/KubeRay'}
+        nvidia_smi: {$ref: '#/components/schemas/NvidiaSmi'}
         gpu_memory: {$ref: '#/components/schemas/AddedGpuMemory'}
         client: {$ref: '#/components/schemas/Client'}
         reserve: {$ref: '#/components/schemas/Reserve'}
+        driver_cpus: {type: integer, minimum: 1, description: "Of the machine that runs the ServerApp. By default, the fewest CPUs of any node that lists some."}
+        uncapped: {type: boolean, default: false, description: "The app calls `fedplan.flower.lift_concurrency_cap()`."}
+        model_bytes: {$ref: '#/components/schemas/Amount', description: "The model's size, for the driver's memory, which a single machine keeps free."}
+        clients_per_round: {$ref: '#/components/schemas/Clients', description: "The cohort whose models the driver holds. By default, the whole population."}
+        pilot: {type: [string, array], description: "A trace. It fills in the memory of a client and of the driver, `clients`, `clients_per_round` and `model_bytes`. What is typed wins."}
+    FlowerPool:
+      type: object
+      additionalProperties: false
+      properties:
+        nodes: {type: array, items: {$ref: '#/components/schemas/Node'}, minItems: 1}
+        ray: {$ref: '#/components/schemas/Ray'}
+        kubernetes: {$ref: '#/components/schemas/Kubernetes'}
+        slurm: {$ref: '#/components/schemas/Slurm'}
+        kuberay: {$ref: '#/components/schemas/KubeRay'}
+        nvidia_smi: {$ref: '#/components/schemas/NvidiaSmi'}
+        gpu_memory: {$ref: '#/components/schemas/AddedGpuMemory'}
+        client: {$ref: '#/components/schemas/Client'}
+        reserve: {$ref: '#/components/schemas/Reserve'}
+        driver_cpus: {type: integer, minimum: 1, description: "Of the machine that runs the ServerApp. By default, the fewest CPUs of any node that lists some."}
+        uncapped: {type: boolean, default: false, description: "The app calls `fedplan.flower.lift_concurrency_cap()`."}
+        model_bytes: {$ref: '#/components/schemas/Amount', description: "The model's size, for the driver's memory, which a single machine keeps free."}
+        clients_per_round: {$ref: '#/components/schemas/Clients', description: "The cohort whose models the driver holds. By default, the whole population."}
+        pilot: {type: [string, array], description: "A trace. It fills in the memory of a client and of the driver, `clients`, `clients_per_round` and `model_bytes`. What is typed wins."}
     FlowerSettings:
       type: object
       additionalProperties: false
-      required: [pool_size, num_cpus, num_gpus, federation_config, capacity, cluster, warnings]
+      required: [pool_size, at_once, num_cpus, num_gpus, federation_config, capacity, driver_cpus, cluster, client, nodes, warnings]
       properties:
         pool_size: {$ref: '#/components/schemas/Count'}
         num_cpus: {$ref: '#/components/schemas/Count'}
         num_gpus: {type: number, description: In steps of 0.0001.}
-        init_num_cpus: {$ref: '#/components/schemas/Count', description: "The CPUs that Ray may see, when a single machine must hide some."}
+        init_num_cpus: {$ref: '#/components/schemas/Count', description: "The CPUs that Ray may see, when a single machine on which Flower starts Ray must hide some."}
+        at_once: {$ref: '#/components/schemas/Count', description: "The clients that run at the same time: `min(pool_size, 32, driver_cpus + 4)`, unless `uncapped`."}
+        driver_cpus: {$ref: '#/components/schemas/Count'}
+        driver_memory: {type: number, description: "The bytes that the driver needs, given `model_bytes` or a pilot."}
+        limited_by: {type: string, description: As in pool-size.}
+        client: {$ref: '#/components/schemas/Amounts', description: "What one client needs, with a pilot's memory and its headroom."}
+        nodes: {$ref: '#/components/schemas/NodePlans', description: "`clients` and `gpu_clients` are the most actors that Ray puts there. `limited_by` is that of `capacity`."}
+        pilot:
+          type: object
+          additionalProperties: false
+          description: What was used, if the request has a pilot.
+          required: [headroom_percent, clients, clients_per_round, model_bytes]
+          properties:
+            headroom_percent: {$ref: '#/components/schemas/Count', description: "Added to each memory that the pilot measured."}
+            clients: {$ref: '#/components/schemas/Count'}
+            clients_per_round: {$ref: '#/components/schemas/Count'}
+            model_bytes: {type: number}
         federation_config: {type: string, description: "For `flwr run . --federation-config=...`."}
         capacity: {$ref: '#/components/schemas/Count', description: "What pool-size gives, which Flower's two numbers cannot always reach."}
         cluster: {$ref: '#/components/schemas/ClusterKind'}

@@ -812,13 +812,14 @@ components:
       additionalProperties: false
       required: [nodes]
       properties:
-        nodes: {type: [object, array], description: "The output of `kubectl get nodes -o json`."}
-        pods: {type: [object, array], description: "The output of `kubectl get pods -A -o json`. Without it, the nodes count as empty, with the warning `pods_not_listed`."}
-        pod: {type: [object, string], description: "A pod's spec, a Pod, or a workload with a template, as JSON or as YAML text. It stands in for `client`, and its affinities, spreads and host ports are applied. Warnings: `no_requests`, `ambiguous_unit`, `ignored_field` and `constraint_not_applied`."}
-        quotas: {type: [object, array], description: "The output of `kubectl get resourcequota -o json`."}
-        namespaces: {type: [object, array], description: "The output of `kubectl get namespaces -o json`, for a term with a `namespaceSelector`."}
+        nodes: {type: [object, array], additionalProperties: true, description: "The output of `kubectl get nodes -o json`."}
+        pods: {type: [object, array], additionalProperties: true, description: "The output of `kubectl get pods -A -o json`. Without it, the nodes count as empty, with the warning `pods_not_listed`."}
+        pod: {type: [object, string], additionalProperties: true, description: "A pod's spec, a Pod, or a workload with a template, as JSON or as YAML text. It stands in for `client`, and its affinities, spreads and host ports are applied. Warnings: `no_requests`, `ambiguous_unit`, `ignored_field` and `constraint_not_applied`."}
+        quotas: {type: [object, array], additionalProperties: true, description: "The output of `kubectl get resourcequota -o json`."}
+        namespaces: {type: [object, array], additionalProperties: true, description: "The output of `kubectl get namespaces -o json`, for a term with a `namespaceSelector`."}
     Ray:
       type: [array, object]
+      additionalProperties: true
       description: The list from `ray.nodes()` or `ray list nodes --format json`, or the body of `/api/v0/nodes`.
     AddedGpuMemory:
       description: |
@@ -852,6 +853,7 @@ components:
         partition: {type: string, description: Leaves out the nodes of other partitions.}
     KubeRay:
       type: [object, string]
+      additionalProperties: true
       description: |
         A RayCluster, RayJob or RayService, as an object or as YAML text that may hold other documents too. Warnings:
         `autoscaling`, `cpu_rounded_up`, `memory_unknown`, `ambiguous_unit`, `constraint_not_applied`.
@@ -1440,6 +1442,7 @@ components:
           description: Records of a trace, with any further fields. Each has at most 256 KiB besides its jobs.
           items:
             type: object
+            additionalProperties: true
             required: [round, phase, start_ms, end_ms]
     Timing: {type: [number, string], minimum: 0, maximum: 1.0e+12, description: "Milliseconds, or text such as `2s`."}
     Timings:

@@ -60,6 +60,9 @@ fp_status fp_load_topology(fp_topology *topology, const fp_topology_source *sour
 /* The checks of fp_load_topology that need no hwloc. These are safe on any input. */
 fp_status fp_check_topology_source(const fp_topology_source *source, fp_context *context);
 
+/* The PUs that a synthetic description has. hwloc's time and memory grow with their square. */
+double fp_count_synthetic_pus(const char *text);
+
 /* For a topology that was filled by hand or came from another process. */
 fp_status fp_check_topology(const fp_topology *topology, fp_context *context);
 

@@ -21,7 +21,7 @@ static fp_status check_xml(const char *xml, fp_context *context)
 }
 
 /* The product of the levels' widths. Other numbers are in brackets, or part of a name like L2. */
-static double count_synthetic_pus(const char *text)
+double fp_count_synthetic_pus(const char *text)
 {
     double pus = 1;
     int depth = 0;
@@ -36,10 +36,10 @@ static double count_synthetic_pus(const char *text)
 
 static fp_status check_synthetic(const char *text, fp_context *context)
 {
-    if (count_synthetic_pus(text) > FP_MAX_PUS)
+    if (fp_count_synthetic_pus(text) > FP_MAX_PUS)
         return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
-                       "describes more than %d PUs, which is the limit: each level's number "
-                       "multiplies those before it",
+                       "describes more than %d PUs, since each level's number multiplies those "
+                       "before it: a description is sure to load only up to 8192",
                        FP_MAX_PUS);
     return FP_OK;
 }

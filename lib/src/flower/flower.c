@@ -24,16 +24,6 @@ static fp_status check_spec(const fp_flower_spec *spec, fp_context *context)
     return fp_check_amount(context, "driver_base_memory", spec->driver_base_memory);
 }
 
-static double driver_memory_of(const fp_flower_spec *spec)
-{
-    if (spec->model_bytes == 0 && spec->driver_base_memory == 0)
-        return 0;
-    const int64_t cohort =
-        spec->clients_per_round ? FP_MIN(spec->clients_per_round, spec->clients) : spec->clients;
-    const double base = fmax(spec->driver_base_memory, FP_DRIVER_LEAST_BYTES);
-    return fmin(base + fp_driver_model_bytes(spec->model_bytes, cohort), FP_MAX_AMOUNT);
-}
-
 static fp_status prepare(fp_flower_cluster *cluster, const fp_flower_spec *spec,
                          fp_context *context)
 {
@@ -49,7 +39,7 @@ static fp_status prepare(fp_flower_cluster *cluster, const fp_flower_spec *spec,
     cluster->machines = 0;
     for (size_t i = 0; i < pool->node_count; i++)
         cluster->machines += fp_takes_clients(&pool->nodes[i]) ? pool->nodes[i].count : 0;
-    cluster->driver_memory = driver_memory_of(spec);
+    cluster->driver_memory = fp_driver_memory(spec);
     if (cluster->machines == 1)
         pool->reserve.memory += cluster->driver_memory;
     fp_demand_of(&cluster->demand, pool);

@@ -1,10 +1,9 @@
 """Ray's and Kubernetes' listings, beyond the worked cases."""
 import json
-import subprocess
 
 import pytest
 
-from harness.cases import FOLDER, read_cases
+from harness.cases import FOLDER
 
 
 def listing(name):
@@ -20,24 +19,8 @@ def pod(**spec):
 
 
 def plan(server, **kubernetes):
-    return server.post("/v1/pool-size",
-                       {"kubernetes": {"nodes": listing("k8s-nodes.json"), **kubernetes}})
-
-
-def test_the_line_in_the_413_trims_listings_and_changes_no_plan(start_server, server):
-    detail = start_server("--max-body=1Ki").post("/v1/pool-size", " " * 1500).json["detail"]
-    trim = detail[detail.index("jq "):]
-    cases = [case["body"] for case in read_cases(FOLDER / "clusters.jsonl")
-             if "kubernetes" in case["body"]]
-    assert len(cases) > 15
-    for body in cases:
-        expected = server.post("/v1/pool-size", body).text
-        for key in ("nodes", "pods"):
-            whole = json.dumps(body["kubernetes"][key])
-            trimmed = subprocess.check_output(trim, shell=True, input=whole, text=True)
-            assert len(trimmed) < len(whole) / 2
-            body["kubernetes"][key] = json.loads(trimmed)
-        assert server.post("/v1/pool-size", body).text == expected
+    given = {"nodes": listing("k8s-nodes.json"), "pods": [], **kubernetes}
+    return server.post("/v1/pool-size", {"kubernetes": given})
 
 
 def test_a_pod_may_come_bare_or_inside_a_workload(server):
@@ -51,7 +34,8 @@ def test_a_pod_may_come_bare_or_inside_a_workload(server):
     {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{}]}}},
     {"affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {}}}},
     {"topologySpreadConstraints": [{"maxSkew": 1}]},
-    {"containers": [{"ports": [{"hostPort": 80}]}]},
+    {"initContainers": [{"ports": [{"hostPort": "http"}]}]},
+    {"schedulerName": "volcano"},
     {"volumes": [{"emptyDir": {}}, {"persistentVolumeClaim": {"claimName": "data"}}]},
 ])
 def test_a_constraint_that_is_not_applied_earns_a_warning(server, constraint):

@@ -1,9 +1,9 @@
 #include "listings.h"
 
+#include "client_pod.h"
+#include "gpu_labels.h"
 #include "objects.h"
 #include "read/json_heap.h"
-
-#include <fedplan/quantity.h>
 
 #include <string.h>
 
@@ -11,8 +11,24 @@ static const api_field listing_fields[] = {
     API_JSON("nodes", api_kubernetes_listings, nodes, .required = true, .refuses_null = true),
     API_JSON("pods", api_kubernetes_listings, pods),
     API_JSON("pod", api_kubernetes_listings, pod),
+    API_JSON("quotas", api_kubernetes_listings, quotas),
+    API_JSON("namespaces", api_kubernetes_listings, namespaces),
 };
 API_SCHEMA(api_kubernetes_schema, "Kubernetes", api_kubernetes_listings, listing_fields);
+
+fp_status api_decode_kubernetes(void *member, json_t *value, const api_field *field,
+                                fp_context *context)
+{
+    FP_TRY(api_decode_pointer(member, value, field, context));
+    (*(api_kubernetes_listings **)member)->whole = value;
+    return FP_OK;
+}
+
+/* What was read, which is kept as the cluster's details. */
+typedef struct documents {
+    fp_kubernetes_spec spec;
+    api_client_pod client;
+} documents;
 
 static fp_status wrap_in_list(void *object)
 {
@@ -45,6 +61,8 @@ static void trace_to_listing(const char *name, const json_t *listing, fp_context
 static fp_status read_listing(fp_kubernetes_spec *spec, json_t *listing, const api_field *list,
                               fp_context *context)
 {
+    if (!listing)
+        return FP_OK;
     json_t *items;
     FP_TRY(find_items(&items, listing));
     if (!json_is_array(items))
@@ -52,7 +70,9 @@ static fp_status read_listing(fp_kubernetes_spec *spec, json_t *listing, const a
                        "must be the output of `kubectl get %s -o json`, as JSON and not as text",
                        list->name);
     FP_TRY(api_decode_list((char *)spec + list->offset, items, list, context));
-    if (json_string_length(json_object_get(json_object_get(listing, "metadata"), "continue")) == 0)
+    const json_t *metadata = json_object_get(listing, "metadata");
+    if (json_string_length(json_object_get(metadata, "continue")) == 0 &&
+        json_string_length(json_object_get(metadata, "_continue")) == 0) /* the Python client's */
         return FP_OK;
     return fp_warn(
         context, FP_CODE(listing_truncated),
@@ -61,72 +81,102 @@ static fp_status read_listing(fp_kubernetes_spec *spec, json_t *listing, const a
         list->name);
 }
 
-/* A bare spec, a Pod, or a workload with a template. `at` becomes the path to the spec. */
-static json_t *find_pod_spec(fp_path *at, json_t *pod)
-{
-    static const char *const wrappers[] = {"spec", "jobTemplate", "spec", "template", "spec"};
-    *at = fp_at("kubernetes/pod");
-    for (size_t i = 0; i < FP_COUNT_OF(wrappers) && !json_object_get(pod, "containers"); i++) {
-        if (json_object_get(pod, wrappers[i])) {
-            pod = json_object_get(pod, wrappers[i]);
-            *at = fp_at("%.100s/%s", at->text, wrappers[i]);
-        }
-    }
-    return pod;
-}
-
-static fp_status warn_of_running_pods(const fp_kubernetes_spec *spec, json_t *pods,
-                                      fp_context *context)
-{
-    json_t *items;
-    FP_TRY(find_items(&items, pods));
-    for (size_t i = 0; i < spec->pod_count; i++) {
-        if (!spec->pods[i].finished && api_pod_repels_others(json_array_get(items, i)))
-            return fp_warn(context, FP_CODE(constraint_not_applied),
-                           "The count leaves out the anti-affinity of running pods. If it selects "
-                           "your clients, fewer may fit.");
-    }
-    return FP_OK;
-}
-
-static fp_status build_pool(api_cluster *cluster, fp_kubernetes_spec *spec,
-                            const api_kubernetes_listings *given, fp_context *context)
+static fp_status read_listings(fp_kubernetes_spec *spec, const api_kubernetes_listings *given,
+                               fp_context *context)
 {
     static const api_field nodes = API_LIST("nodes", fp_kubernetes_spec, nodes, node_count,
                                             fp_kubernetes_node, api_decode_kubernetes_node);
     static const api_field pods =
         API_LIST("pods -A", fp_kubernetes_spec, pods, pod_count, fp_pod, api_decode_pod);
+    static const api_field quotas = API_LIST("resourcequota", fp_kubernetes_spec, quotas,
+                                             quota_count, fp_resource_quota, api_decode_quota);
+    static const api_field namespaces =
+        API_LIST("namespaces", fp_kubernetes_spec, namespaces, namespace_count,
+                 fp_kubernetes_namespace, api_decode_namespace);
     FP_TRY_IN(context, fp_at("nodes"), read_listing(spec, given->nodes, &nodes, context));
-    if (given->pods) {
-        FP_TRY_IN(context, fp_at("pods"), read_listing(spec, given->pods, &pods, context));
-        FP_TRY(warn_of_running_pods(spec, given->pods, context));
-    }
-    if (given->pod) {
-        json_t *pod_spec = find_pod_spec(&(fp_path){""}, given->pod);
-        fp_pod *pod;
-        FP_TRY(FP_ALLOC(context, pod, 1));
-        FP_TRY_IN(context, fp_at("pod"), api_decode_pod_spec(pod, pod_spec, NULL, context));
-        FP_TRY(api_warn_of_constraints(pod_spec, context));
-        spec->pod = pod;
-    }
-    return fp_kubernetes_pool(&cluster->spec, &cluster->nodes, spec, context);
+    FP_TRY_IN(context, fp_at("pods"), read_listing(spec, given->pods, &pods, context));
+    FP_TRY_IN(context, fp_at("quotas"), read_listing(spec, given->quotas, &quotas, context));
+    FP_TRY_IN(context, fp_at("namespaces"),
+              read_listing(spec, given->namespaces, &namespaces, context));
+    return FP_OK;
 }
 
-/* NVIDIA's feature discovery sets these labels, with the memory in MiB. */
-static fp_status read_gpu_labels(api_cluster *cluster, const fp_kubernetes_spec *spec,
-                                 fp_context *context)
+/* jq gives null for a command that failed, so a null is not taken to mean that there are none. */
+static fp_status warn_of_missing_listings(const api_cluster_request *request, fp_context *context)
 {
-    FP_TRY(FP_ALLOC(context, cluster->gpu_models, spec->node_count));
-    for (size_t i = 0; i < spec->node_count; i++) {
-        const fp_labels *labels = &spec->nodes[i].labels;
-        cluster->gpu_models[i] = fp_label_value(labels, "nvidia.com/gpu.product");
-        const char *memory = fp_label_value(labels, "nvidia.com/gpu.memory");
-        double mebibytes;
-        if (memory && !memory[strspn(memory, "0123456789")] &&
-            fp_parse_amount(&mebibytes, memory, context) == FP_OK)
-            cluster->nodes[i].gpu_memory.each = mebibytes * (1 << 20);
+    const api_kubernetes_listings *given = request->kubernetes;
+    if (!given->pods)
+        FP_TRY(fp_warn(
+            context, FP_CODE(pods_not_listed),
+            "\"kubernetes/pods\" is missing or null, so the count assumes that nothing runs "
+            "on the nodes. Add the output of `kubectl get pods -A -o json`, or [] for "
+            "empty nodes."));
+    if (json_is_null(json_object_get(given->whole, "quotas")))
+        FP_TRY(fp_warn(context, FP_CODE(constraint_not_applied),
+                       "\"kubernetes/quotas\" is null, as when its command fails, so the count "
+                       "assumes that there is no quota. Give [] if there is none."));
+    if (json_is_null(json_object_get(given->whole, "pod")) && !request->has_client)
+        FP_TRY(fp_warn(context, FP_CODE(ignored_field),
+                       "\"kubernetes/pod\" is null, as when its command fails, so the count is for "
+                       "a client of 1 CPU."));
+    return FP_OK;
+}
+
+static bool has_host_ports(const fp_pod *pod)
+{
+    bool found = pod->host_network;
+    for (size_t i = 0; i < pod->container_count; i++) {
+        for (size_t port = 0; port < pod->containers[i].port_count; port++)
+            found |= pod->containers[i].ports[port].host_port > 0;
+    }
+    return found;
+}
+
+/* Scripts may still have an earlier trim line, which gives each pod "taints" and drops its
+ * namespace and its ports. */
+static fp_status warn_of_old_trim(const fp_kubernetes_spec *spec, const json_t *pods,
+                                  fp_context *context)
+{
+    const json_t *first = json_array_get(json_object_get(pods, "items"), 0);
+    if (!json_object_get(json_object_get(first, "spec"), "taints") || spec->pods[0].namespace_name)
+        return FP_OK;
+    const fp_pod *pod = spec->pod;
+    if (!pod || (pod->affinity.count + pod->spread_count == 0 && !has_host_ports(pod)))
+        return FP_OK;
+    return fp_warn(context, FP_CODE(constraint_not_applied),
+                   "The pods were trimmed of their namespaces and ports, which the pod's rules "
+                   "depend on, so fewer clients may fit. Trim them with the line in "
+                   "docs/kubernetes.md.");
+}
+
+static fp_status warn_of_unused_quota(const fp_kubernetes_spec *spec, fp_context *context)
+{
+    for (size_t i = 0; i < spec->quota_count; i++) {
+        const fp_resource_quota *quota = &spec->quotas[i];
+        if (quota->hard.count > 0 && quota->used.count == 0)
+            return fp_warn(
+                context, FP_CODE(constraint_not_applied),
+                "The quota \"%.100s\" has no status.used, so the count assumes that none "
+                "of it is used. Send the output of `kubectl get resourcequota -o json`.",
+                quota->name ? quota->name : "");
     }
     return FP_OK;
+}
+
+/* Moves an error from the library's spec to the request. */
+static fp_status trace_error(fp_status status, const documents *read,
+                             const api_kubernetes_listings *given, fp_context *context)
+{
+    if (status == FP_OK)
+        return FP_OK;
+    trace_to_listing("nodes", given->nodes, context);
+    trace_to_listing("pods", given->pods, context);
+    trace_to_listing("quotas", given->quotas, context);
+    trace_to_listing("namespaces", given->namespaces, context);
+    if (fp_unnest_error(context, "pod"))
+        FP_TRY_IN(context, fp_at("kubernetes/pod"),
+                  api_trace_pod_error(status, &read->client, context));
+    return status;
 }
 
 static fp_status import_kubernetes(api_cluster *cluster, const api_cluster_request *request,
@@ -138,22 +188,38 @@ static fp_status import_kubernetes(api_cluster *cluster, const api_cluster_reque
         return fp_fail(
             context, FP_INVALID, fp_at("client"),
             "cannot be given with \"kubernetes/pod\", which stands in for it: give one of them");
-    fp_kubernetes_spec spec = {.client = cluster->spec.client};
-    const fp_status status = build_pool(cluster, &spec, given, context);
-    if (status != FP_OK) {
-        trace_to_listing("nodes", given->nodes, context);
-        trace_to_listing("pods", given->pods, context);
-        fp_path pod_at;
-        find_pod_spec(&pod_at, given->pod);
-        if (fp_unnest_error(context, "pod"))
-            fp_nest_error(context, pod_at);
-        return status;
+    documents *read;
+    FP_TRY(FP_ALLOC(context, read, 1));
+    fp_kubernetes_spec *spec = &read->spec;
+    spec->client = cluster->spec.client;
+    FP_TRY(trace_error(read_listings(spec, given, context), read, given, context));
+    if (given->pod) {
+        FP_TRY_IN(context, fp_at("kubernetes/pod"),
+                  api_read_client_pod(&read->client, given->pod, context));
+        spec->pod = &read->client.pod;
     }
+    FP_TRY(trace_error(fp_kubernetes_pool(&cluster->spec, &cluster->nodes, spec, context), read,
+                       given, context));
+    cluster->details = spec;
     cluster->nodes_at =
         json_object_get(given->nodes, "items") ? "kubernetes/nodes/items" : "kubernetes/nodes";
     cluster->client_at = given->pod ? "kubernetes/pod" : NULL;
-    return read_gpu_labels(cluster, &spec, context);
+    FP_TRY(warn_of_missing_listings(request, context));
+    FP_TRY(warn_of_old_trim(spec, given->pods, context));
+    FP_TRY(warn_of_unused_quota(spec, context));
+    return api_read_gpu_labels(cluster, spec, request->gpu_memory, context);
 }
 
-const api_importer api_kubernetes_importer = {
-    .key = "kubernetes", .import = import_kubernetes, .place_of = api_place_in_list};
+static fp_status finish_kubernetes(api_cluster *cluster, const api_cluster_request *request,
+                                   api_call *call)
+{
+    (void)request;
+    const fp_kubernetes_spec *spec = cluster->details;
+    FP_TRY(api_share_sliced_gpus(cluster, spec, call->context));
+    return fp_kubernetes_constrain(&cluster->spec, cluster->nodes, spec, call->context);
+}
+
+const api_importer api_kubernetes_importer = {.key = "kubernetes",
+                                              .import = import_kubernetes,
+                                              .finish = finish_kubernetes,
+                                              .place_of = api_place_in_list};

@@ -1,4 +1,4 @@
-/* Kubernetes' Node and Pod objects, into the library's structs. */
+/* Kubernetes' objects, into the library's structs. */
 #ifndef API_KUBERNETES_OBJECTS_H
 #define API_KUBERNETES_OBJECTS_H
 
@@ -8,13 +8,11 @@
 
 /* None looks at its field. */
 api_decoder api_decode_kubernetes_node; /* into an fp_kubernetes_node */
-api_decoder api_decode_pod;             /* into an fp_pod */
-api_decoder api_decode_pod_spec;        /* the same from a pod's `spec`, with its rules for nodes */
+api_decoder api_decode_pod;             /* a listed one, into an fp_pod */
+api_decoder api_decode_quota;           /* into an fp_resource_quota */
+api_decoder api_decode_namespace;       /* into an fp_kubernetes_namespace */
 
-/* Warns of each constraint in the client's pod spec that the count leaves out. */
-fp_status api_warn_of_constraints(const json_t *spec, fp_context *context);
-
-/* Whether a pod that is running may keep others off its node. */
-bool api_pod_repels_others(const json_t *pod);
+/* Adds the spec of the client's pod, with its rules for nodes, to what *pod holds. */
+fp_status api_decode_client_spec(fp_pod *pod, json_t *spec, fp_context *context);
 
 #endif

@@ -3,7 +3,7 @@
  * and each pod that is bound to it takes its request off them. What is left becomes the pool's
  * node, and the request of the client's pod becomes the pool's client.
  */
-#include "rules.h"
+#include "matching.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -102,16 +102,27 @@ static fp_status client_of(fp_amounts *client, const fp_kubernetes_spec *spec,
 static fp_status node_of(fp_node *node, const host_state *host, const fp_kubernetes_spec *spec,
                          const fp_columns *columns, fp_context *context)
 {
+    const fp_kubernetes_node *listed = &spec->nodes[host->index];
     fp_amounts left;
     FP_TRY(amounts_of(&left, host->free_millis, columns, context));
-    *node = (fp_node){.name = host->name,
-                      .count = 1,
-                      .num_cpus = left.num_cpus,
-                      .num_gpus = left.num_gpus,
-                      .memory = left.memory,
-                      .resources = left.resources};
-    return fp_filter_node(&node->excluded, &spec->nodes[host->index],
-                          spec->pod ? spec->pod : &(fp_pod){0}, context);
+    *node = (fp_node){
+        .name = host->name,
+        .count = 1,
+        .num_cpus = left.num_cpus,
+        .num_gpus = left.num_gpus,
+        .memory = left.memory,
+        .resources = left.resources,
+        .host_cpus = fmax(listed->capacity_cpus, fp_amount_named(&listed->allocatable, "cpu"))};
+    return FP_OK;
+}
+
+static fp_status filter_nodes(fp_node *nodes, const fp_kubernetes_spec *spec, fp_context *context)
+{
+    fp_node_filter filter;
+    FP_TRY(fp_prepare_node_filter(&filter, spec, context));
+    for (size_t i = 0; i < spec->node_count; i++)
+        FP_TRY(fp_filter_node(&nodes[i].excluded, &spec->nodes[i], &filter, context));
+    return FP_OK;
 }
 
 fp_status fp_kubernetes_pool(fp_pool_spec *pool, fp_node **nodes, const fp_kubernetes_spec *spec,
@@ -129,7 +140,10 @@ fp_status fp_kubernetes_pool(fp_pool_spec *pool, fp_node **nodes, const fp_kuber
     FP_TRY(FP_ALLOC(context, *nodes, spec->node_count));
     for (size_t i = 0; i < spec->node_count; i++)
         FP_TRY(node_of(&(*nodes)[hosts[i].index], &hosts[i], spec, &columns, context));
+    FP_TRY(filter_nodes(*nodes, spec, context));
     *pool = (fp_pool_spec){
         .nodes = *nodes, .node_count = spec->node_count, .scheduler = FP_SCHEDULER_KUBERNETES};
-    return client_of(&pool->client, spec, &columns, context);
+    FP_TRY(client_of(&pool->client, spec, &columns, context));
+    FP_TRY(fp_warn_of_requests(spec, &pool->client, context));
+    return fp_explain_other_gpus(pool, *nodes, spec, &columns, context);
 }

@@ -4,9 +4,6 @@
  */
 #include "rules.h"
 
-#include <string.h>
-
-#define NO_COLUMN SIZE_MAX
 #define NOT_SET (-1)
 
 static bool is_gpu(const char *name)
@@ -14,13 +11,13 @@ static bool is_gpu(const char *name)
     return strcmp(name, "nvidia.com/gpu") == 0 || strcmp(name, "amd.com/gpu") == 0;
 }
 
-static size_t column_named(const fp_columns *columns, const char *name)
+size_t fp_column_named(const fp_columns *columns, const char *name)
 {
     for (size_t i = 0; i < columns->count; i++) {
         if (columns->names[i] && strcmp(columns->names[i], name) == 0)
             return i;
     }
-    return !columns->names[FP_COLUMN_GPU] && is_gpu(name) ? FP_COLUMN_GPU : NO_COLUMN;
+    return !columns->names[FP_COLUMN_GPU] && is_gpu(name) ? FP_COLUMN_GPU : FP_NO_COLUMN;
 }
 
 /* A name past the limit is counted but not kept, so that the caller can refuse the pod. */
@@ -87,22 +84,52 @@ static void fill(fp_wide *millis, const fp_columns *columns, fp_wide value)
 static void put(fp_wide *millis, const fp_resources *resources, const fp_columns *columns)
 {
     for (size_t i = 0; i < resources->count; i++) {
-        const size_t column = column_named(columns, resources->items[i].name);
+        const size_t column = fp_column_named(columns, resources->items[i].name);
         const double amount = resources->items[i].amount;
         /* A node that has changed its cards keeps the old maker's resource, at 0. */
         const bool hides_gpus = column == FP_COLUMN_GPU && amount == 0 && millis[column] > 0;
-        if (column != NO_COLUMN && !hides_gpus)
+        if (column != FP_NO_COLUMN && !hides_gpus)
             millis[column] = fp_millis_up(amount);
     }
 }
 
-/* A limit with no request is the request. */
-static void container_request(fp_wide *millis, const fp_container *container,
+static void raise_to(fp_wide *millis, const fp_resources *resources, const fp_columns *columns)
+{
+    fp_wide listed[FP_MAX_COLUMNS];
+    fill(listed, columns, NOT_SET);
+    put(listed, resources, columns);
+    for (size_t column = 0; column < columns->count; column++)
+        millis[column] = FP_MAX(millis[column], listed[column]);
+}
+
+/* Fills a row with what one container of the pod counts for. */
+typedef void container_reader(fp_wide *millis, const fp_container *container, const fp_pod *pod,
+                              const fp_columns *columns);
+
+static void container_limit(fp_wide *millis, const fp_container *container, const fp_pod *pod,
+                            const fp_columns *columns)
+{
+    (void)pod;
+    fill(millis, columns, NOT_SET);
+    put(millis, &container->resources.limits, columns);
+}
+
+/*
+ * A limit with no request is the request. While a container is being resized, it holds the most of
+ * its spec and its status. A resize that the node has found infeasible holds nothing.
+ */
+static void container_request(fp_wide *millis, const fp_container *container, const fp_pod *pod,
                               const fp_columns *columns)
 {
     fill(millis, columns, NOT_SET);
-    put(millis, &container->resources.limits, columns);
-    put(millis, &container->resources.requests, columns);
+    if (!container->status || !pod->resize_infeasible) {
+        put(millis, &container->resources.limits, columns);
+        put(millis, &container->resources.requests, columns);
+    }
+    if (container->status) {
+        raise_to(millis, &container->status->requests, columns);
+        raise_to(millis, &container->status->allocated, columns);
+    }
 }
 
 static fp_wide sum(fp_wide a, fp_wide b)
@@ -111,14 +138,15 @@ static fp_wide sum(fp_wide a, fp_wide b)
 }
 
 /* Init containers run one by one, each beside the sidecars that started before it. */
-static void containers_request(fp_wide *millis, const fp_pod *pod, const fp_columns *columns)
+static void add_up_containers(fp_wide *millis, const fp_pod *pod, container_reader *read,
+                              const fp_columns *columns)
 {
     fp_wide own[FP_MAX_COLUMNS];
     fp_wide running[FP_MAX_COLUMNS];
     fill(running, columns, NOT_SET);
     fill(millis, columns, NOT_SET);
     for (size_t i = 0; i < pod->init_container_count; i++) {
-        container_request(own, &pod->init_containers[i], columns);
+        read(own, &pod->init_containers[i], pod, columns);
         for (size_t column = 0; column < columns->count; column++) {
             const fp_wide together = sum(running[column], own[column]);
             millis[column] = FP_MAX(millis[column], together);
@@ -127,7 +155,7 @@ static void containers_request(fp_wide *millis, const fp_pod *pod, const fp_colu
         }
     }
     for (size_t i = 0; i < pod->container_count; i++) {
-        container_request(own, &pod->containers[i], columns);
+        read(own, &pod->containers[i], pod, columns);
         for (size_t column = 0; column < columns->count; column++) {
             running[column] = sum(running[column], own[column]);
             millis[column] = FP_MAX(millis[column], running[column]);
@@ -141,22 +169,44 @@ static void round_up(fp_wide *millis, const fp_columns *columns)
         millis[column] = (millis[column] + 999) / 1000 * 1000;
 }
 
+static bool is_huge_pages(const char *name)
+{
+    return name && strncmp(name, "hugepages-", strlen("hugepages-")) == 0;
+}
+
 void fp_pod_request(fp_wide *millis, const fp_pod *pod, const fp_columns *columns)
 {
     fp_wide limits[FP_MAX_COLUMNS];
     fp_wide overhead[FP_MAX_COLUMNS];
-    fill(limits, columns, 0);
+    fill(limits, columns, NOT_SET);
     fill(overhead, columns, 0);
     put(limits, &pod->resources.limits, columns);
     put(overhead, &pod->overhead, columns);
 
-    containers_request(millis, pod, columns);
+    add_up_containers(millis, pod, container_request, columns);
+    /* The pod's own limit is its request for huge pages, and where no container has a request. */
+    for (size_t column = 0; column < columns->count; column++) {
+        if (limits[column] != NOT_SET &&
+            (millis[column] == NOT_SET || is_huge_pages(columns->names[column])))
+            millis[column] = limits[column];
+    }
     put(millis, &pod->resources.requests, columns);
-    /* The pod's own limit is its request only where no container has one. */
     for (size_t column = 0; column < columns->count; column++)
-        millis[column] =
-            (millis[column] == NOT_SET ? limits[column] : millis[column]) + overhead[column];
+        millis[column] = FP_MAX(millis[column], 0) + overhead[column];
     put(millis, &(fp_resources){&(fp_resource){"pods", 1}, 1}, columns);
+    round_up(millis, columns);
+}
+
+void fp_pod_limit(fp_wide *millis, const fp_pod *pod, const fp_columns *columns)
+{
+    fp_wide overhead[FP_MAX_COLUMNS];
+    fill(overhead, columns, 0);
+    put(overhead, &pod->overhead, columns);
+
+    add_up_containers(millis, pod, container_limit, columns);
+    put(millis, &pod->resources.limits, columns);
+    for (size_t column = 0; column < columns->count; column++)
+        millis[column] = millis[column] > 0 ? millis[column] + overhead[column] : 0;
     round_up(millis, columns);
 }
 

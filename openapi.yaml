@@ -484,11 +484,13 @@ paths:
       operationId: runPlan
       summary: Forecast a whole run
       description: |
-        Give `workers` or `pool`, and `rows` or `split`. All trials together may have 50,000,000 jobs. Warnings:
-        `more_workers_do_not_help`, `straggler`, `cohort_capped`, `overhead_clamped`, and those of the planners
-        that it calls.
+        Give `workers`, `pool` or `flower`; `rows`, `split` or `clients`; and `cost`. A `pilot` stands in for any of
+        them. All trials together may have 50,000,000 jobs. Warnings: `more_workers_do_not_help`, `straggler`,
+        `cohort_capped`, `overhead_clamped`, `cost_extrapolated`, `short_pilot`, `cpu_use_unknown`,
+        `gpu_sharing_unmeasured`, and those of the planners that it calls.
       parameters:
-        - $ref: '#/components/parameters/CsvFormat'
+        - {name: format, in: query, schema: {enum: [json, csv, text], default: json},
+           description: "`csv` is a table, and `text` a few lines for a person."}
         - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
@@ -537,7 +539,9 @@ paths:
               schema:
                 type: string
                 description: "`workers,total_ms`; with `events`, the members of an event"
-        default: {$ref: '#/components/responses/Problem'}
+              text/plain:
+              schema: {type: string}
+      default: {$ref: '#/components/responses/Problem'}
   /stats:
     get:
       operationId: getStats
@@ -1306,15 +1310,16 @@ components:
       required: [rows, ms]
       properties:
         rows: {$ref: '#/components/schemas/Count'}
-        ms: {$ref: '#/components/schemas/Ms'}
+        ms: {$ref: '#/components/schemas/Duration'}
     Cost:
       type: object
       additionalProperties: false
-      description: The time that one job computes. Give the first two, or samples to fit them by least squares.
+      description: The time that one job computes. Give the first two, or samples to fit them. Either replaces a pilot's.
       properties:
-        overhead_ms: {$ref: '#/components/schemas/Ms'}
-        per_row_ms: {$ref: '#/components/schemas/Ms'}
-        samples: {type: array, items: {$ref: '#/components/schemas/CostSample'}, minItems: 2}
+        overhead_ms: {$ref: '#/components/schemas/Duration'}
+        per_row_ms: {$ref: '#/components/schemas/Duration'}
+        samples: {type: array, items: {$ref: '#/components/schemas/CostSample'}, minItems: 1}
+        cpu_share: {type: number, minimum: 0, maximum: 65536, description: "The CPUs that one job keeps busy. By default a pilot's, or 0."}
     Training:
       type: object
       additionalProperties: false
@@ -1322,30 +1327,171 @@ components:
         mode: {enum: [sync, async], default: sync}
         dropout: {type: number, minimum: 0, maximum: 1, default: 0, description: The chance that a job never reports.}
         rounds: {type: integer, minimum: 1, description: Required in sync mode.}
-        clients_per_round: {$ref: '#/components/schemas/Clients', description: "Sync: the reports that end a round. By default, everyone's."}
+        clients_per_round: {$ref: '#/components/schemas/Clients', description: "Sync: the reports that end a round. By default a pilot's cohort, or everyone."}
         over_selection: {type: number, minimum: 1, default: 1, description: "Sync: a round starts so many times as many."}
-        deadline_ms: {$ref: '#/components/schemas/Ms', description: "Sync: ends a round at the latest."}
-        server_ms: {$ref: '#/components/schemas/Ms', description: "Sync: added to each round, on both clocks."}
+        deadline_ms: {$ref: '#/components/schemas/Duration', description: "Sync: ends a round at the latest."}
+        server_ms: {$ref: '#/components/schemas/Duration', description: "Sync: added to each round, on both clocks. By default a pilot's or Flower's."}
         order: {enum: [id, largest-first], default: id, description: "Sync: in which free workers take clients."}
         updates: {type: integer, minimum: 1, maximum: 10000000, description: Required in async mode.}
         concurrency: {$ref: '#/components/schemas/Clients', description: "Async: the clients that train at once. By default, everyone."}
         buffer: {type: integer, minimum: 1, default: 1, description: "Async: the updates that make a version."}
+        fraction: {type: number, exclusiveMinimum: 0, maximum: 1, description: "Sync: in place of `clients_per_round`, which is then `max(int(clients * fraction), 2)` as in Flower."}
+        startup_ms: {$ref: '#/components/schemas/Duration', description: "Added once to the wall clock. By default what a pilot's warm-up took beyond warm rounds."}
+    Evaluation:
+      type: object
+      additionalProperties: false
+      description: A second phase in each sync round. A cohort of 0 turns a pilot's evaluation off.
+      properties:
+        clients_per_round: {type: integer, minimum: 0, maximum: 2000000, description: "By default a pilot's, or everyone."}
+        fraction: {type: number, minimum: 0, maximum: 1}
+        cost: {$ref: '#/components/schemas/Cost', description: "By training rows. It is required unless a pilot has evaluated."}
+        every: {type: integer, minimum: 1, description: "Evaluates once in so many rounds. By default as a pilot did, or 1."}
+    Network:
+      type: object
+      additionalProperties: false
+      description: Each device's link, in megabits a second. Sending the model then counts on the device clock.
+      properties:
+        up_mbps: {type: number, minimum: 1.0e-6, maximum: 1.0e+12}
+        down_mbps: {type: number, minimum: 1.0e-6, maximum: 1.0e+12}
+    RunSplit:
+      type: object
+      additionalProperties: false
+      required: [clients]
+      properties:
+        clients: {$ref: '#/components/schemas/Clients'}
+        scheme: {$ref: '#/components/schemas/SplitScheme'}
+        rows: {$ref: '#/components/schemas/Count', description: "A bare count, for the schemes that need no classes."}
+        class_counts:
+          description: A list, or a map by label. Rows are numbered class by class.
+          oneOf: [{$ref: '#/components/schemas/Counts'}, {type: object, additionalProperties: {$ref: '#/components/schemas/Count'}}]
+        labels: {type: array, items: {type: [number, string, boolean]}, description: 'One for each row. 7 and "7" are the same. Text has at most 4,096 bytes.'}
+        min_rows: {$ref: '#/components/schemas/Count', default: 1}
+        seed: {$ref: '#/components/schemas/Seed', description: "By default the run's."}
+        label_counts: {type: boolean, default: true}
+        indices: {type: boolean, default: false}
+        alpha: {type: number, minimum: 1.0e-9, maximum: 1.0e+12, description: "Required for `dirichlet`. Less is more skewed."}
+        equal_sizes: {type: boolean, default: false, description: "For `dirichlet`."}
+        shards_per_client: {type: integer, minimum: 1, default: 2, description: "For `shards`."}
+        classes: {type: integer, minimum: 1, description: "Required for `classes-per-client`."}
+        size_sigma: {type: number, minimum: 0, maximum: 100, default: 0, description: "For `classes-per-client`: a class's holders get log-normal shares of it."}
+        sizes: {$ref: '#/components/schemas/Counts', description: "For `sizes`: the exact rows of each client."}
+        weights: {type: array, items: {type: number, minimum: 0}, description: "For `sizes`: one for each client."}
+        sigma: {type: number, minimum: 0, maximum: 100, description: "For `sizes`: draws log-normal weights."}
+        redraw: {type: boolean, default: false, description: "Trial t draws the split of the seed plus t, so that the percentiles hold for any seed."}
+    Trace:
+      description: What a run did, as JSON Lines text or as a list of its records.
+      oneOf: [{type: string}, {type: array, items: {$ref: '#/components/schemas/TracePhase'}}]
+    TracePhase:
+      type: object
+      description: One phase of one round. Its times are on the server's clock. Other fields are ignored.
+      required: [round, phase, start_ms, end_ms]
+      properties:
+        round: {$ref: '#/components/schemas/Count'}
+        phase: {enum: [train, evaluate]}
+        clients: {type: integer, minimum: 0, maximum: 2000000, description: The population.}
+        sent: {type: integer, minimum: 0, maximum: 2000000, description: "The cohort. Jobs that did not report are missing from `jobs`."}
+        start_ms: {type: number}
+        end_ms: {type: number}
+        model_bytes: {type: number, minimum: 0}
+        server_memory: {type: number, minimum: 0}
+        jobs: {type: array, items: {$ref: '#/components/schemas/TraceJob'}}
+    TraceJob:
+      type: object
+      description: Its times are on its host's clock. Other fields are ignored.
+      required: [client, start_ms, end_ms]
+      properties:
+        client: {$ref: '#/components/schemas/Count'}
+        rows: {$ref: '#/components/schemas/Count', description: "That it worked on."}
+        host: {type: [string, number]}
+        cores: {type: number, minimum: 0, maximum: 65536, description: "Its host's usable CPUs."}
+        gpus: {type: integer, minimum: 0, maximum: 65536, description: "Its host's GPUs."}
+        worker: {type: [string, number]}
+        start_ms: {type: number}
+        end_ms: {type: number}
+        cpu_ms: {type: number, minimum: 0}
+        memory: {type: number, minimum: 0, description: "Private memory, without Ray's shared store."}
+        gpu_memory: {type: number, minimum: 0}
     RunRequest:
       type: object
       additionalProperties: false
-      required: [cost, training]
+      required: [training]
       properties:
         workers: {$ref: '#/components/schemas/Workers'}
         pool: {$ref: '#/components/schemas/PoolRequest'}
-        rows: {$ref: '#/components/schemas/Counts', description: For each client.}
-        split: {$ref: '#/components/schemas/SplitRequest', description: "Its seed is by default the run's."}
+        flower: {$ref: '#/components/schemas/FlowerPool', description: "The workers are its `at_once`, and without a pilot the overheads are Flower's usual ones."}
+        cores: {type: number, minimum: 0.0001, description: "The CPUs that the workers share. By default those of `pool` or `flower`, else a pilot's."}
+        speed: {type: number, minimum: 1.0e-15, maximum: 1.0e+15, default: 1, description: "Divides each job's cost."}
+        pilot: {$ref: '#/components/schemas/Trace', description: "Gives the costs, the overheads and the warm-up, and is the default for the clients, the pool and the cohorts."}
+        rows: {$ref: '#/components/schemas/Counts', description: "For each client."}
+        split: {$ref: '#/components/schemas/RunSplit'}
+        clients: {$ref: '#/components/schemas/Clients', description: "That many equal clients."}
         balance: {$ref: '#/components/schemas/RunBalance'}
         delays: {$ref: '#/components/schemas/RunDelays'}
-        cost: {$ref: '#/components/schemas/Cost'}
+        cost: {$ref: '#/components/schemas/Cost', description: "Required without a pilot."}
         training: {$ref: '#/components/schemas/Training'}
+        evaluate: {$ref: '#/components/schemas/Evaluation'}
+        model_bytes: {$ref: '#/components/schemas/Amount', description: "By default a pilot's."}
+        network: {$ref: '#/components/schemas/Network'}
         trials: {type: integer, minimum: 1, maximum: 10000, description: "By default 200, or as few as keep the jobs near 2,000,000."}
         seed: {$ref: '#/components/schemas/Seed'}
+        scaling_workers: {type: array, items: {$ref: '#/components/schemas/Workers'}, maxItems: 256, description: "Replaces the default points of `scaling`."}
         events: {type: boolean, default: false, description: "Lists the first trial's jobs, 2,000,000 at most."}
+        max_events: {type: integer, minimum: 1, maximum: 2000000, description: Lists only the first so many.}
+    FittedCost:
+      type: object
+      additionalProperties: false
+      required: [overhead_ms, per_row_ms]
+      properties:
+        overhead_ms: {type: number}
+        per_row_ms: {type: number}
+        rmse_ms: {type: number, description: "Of a fit: the root of the mean squared miss."}
+        r_squared: {type: number}
+        cpu_share: {type: number}
+        samples: {type: array, items: {$ref: '#/components/schemas/CostSample'}, description: Up to 500 of the points that were fitted.}
+    Overheads:
+      type: object
+      additionalProperties: false
+      required: [message_ms, phase_ms, server_ms]
+      properties:
+        message_ms: {type: number, description: That each job holds its worker beside its cost.}
+        phase_ms: {type: number, description: That the phase lasts beside its jobs.}
+        server_ms: {type: number, description: From its end to the next phase.}
+    PhasePlan:
+      type: object
+      additionalProperties: false
+      required: [cost, clients_per_round, overheads]
+      properties:
+        cost: {$ref: '#/components/schemas/FittedCost'}
+        clients_per_round: {$ref: '#/components/schemas/Clients'}
+        overheads: {$ref: '#/components/schemas/Overheads'}
+    PilotFit:
+      type: object
+      additionalProperties: false
+      description: What was read, set aside and fitted.
+      required: [rounds, phases, jobs, jobs_missing, clients, clients_seen, workers, hosts, cores, set_aside, startup_ms, uncertainty, train]
+      properties:
+        rounds: {$ref: '#/components/schemas/Count'}
+        phases: {$ref: '#/components/schemas/Count'}
+        jobs: {$ref: '#/components/schemas/Count'}
+        jobs_missing: {$ref: '#/components/schemas/Count'}
+        clients: {$ref: '#/components/schemas/Clients'}
+        clients_seen: {$ref: '#/components/schemas/Count', description: "The others are sized like these."}
+        workers: {$ref: '#/components/schemas/Workers'}
+        hosts: {$ref: '#/components/schemas/Count'}
+        cores: {type: [number, 'null']}
+        set_aside:
+          type: object
+          additionalProperties: false
+          required: [warmup_rounds, wild_jobs, repeated_phases, cut_line]
+          properties:
+            warmup_rounds: {$ref: '#/components/schemas/Count'}
+            wild_jobs: {$ref: '#/components/schemas/Count'}
+            repeated_phases: {$ref: '#/components/schemas/Count', description: "Given twice, or of an earlier run in the same file."}
+            cut_line: {type: boolean}
+        startup_ms: {type: number}
+        uncertainty: {type: number, description: "The standard error of a round's time, as a share of it."}
+        train: {$ref: '#/components/schemas/PhasePlan'}
+        evaluate: {$ref: '#/components/schemas/PhasePlan'}
     Spread:
       type: object
       additionalProperties: false
@@ -1367,6 +1513,8 @@ components:
         dropped: {type: boolean, description: Its update was not used.}
         device_start_ms: {type: number}
         device_end_ms: {type: number}
+        arrival: {type: [integer, 'null'], description: "In async mode, how many updates arrived before it."}
+        phase: {enum: [train, evaluate], description: If the run evaluates.}
     RunPlan:
       type: object
       additionalProperties: false
@@ -1406,15 +1554,24 @@ components:
             properties: {workers: {type: integer}, total_ms: {type: number}}
         workers: {$ref: '#/components/schemas/Workers'}
         clients: {$ref: '#/components/schemas/Clients'}
-        cost:
+        cost: {$ref: '#/components/schemas/FittedCost'}
+        clients_per_round: {$ref: '#/components/schemas/Clients', description: "Those that start. With `overheads`, it is given with a pilot, `flower`, `evaluate` or a fraction."}
+        overheads: {$ref: '#/components/schemas/Overheads'}
+        evaluate: {$ref: '#/components/schemas/PhasePlan'}
+        cores: {type: number, description: If they are known.}
+        startup_ms: {type: number, description: "Of the wall clock's total."}
+        traffic_bytes:
           type: object
           additionalProperties: false
-          required: [overhead_ms, per_row_ms]
-          properties:
-            overhead_ms: {type: number}
-            per_row_ms: {type: number}
-            rmse_ms: {type: number, description: "Of a fit: the root of the mean squared miss."}
-            r_squared: {type: number}
+          description: The models that one trial sends, on average, if their size is known.
+          required: [up, down]
+          properties: {up: {type: number}, down: {type: number}}
+        flower:
+          type: object
+          additionalProperties: false
+          required: [pool_size, at_once, federation_config]
+          properties: {pool_size: {type: integer}, at_once: {type: integer}, federation_config: {type: string}}
+        pilot: {$ref: '#/components/schemas/PilotFit'}
         delays: {$ref: '#/components/schemas/DelaySummary'}
         trials: {$ref: '#/components/schemas/Count'}
         jobs: {$ref: '#/components/schemas/Count', description: Over all trials.}

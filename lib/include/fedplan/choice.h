@@ -19,6 +19,7 @@ typedef struct fp_machine_kind {
     fp_node node; /* one of them; its count is not read */
     double price_per_hour;
     int64_t max_count;   /* over all the runs that go side by side */
+    int64_t min_per_run; /* 0 is 1 */
     int64_t max_per_run; /* 0 leaves that to max_count */
     double max_run_ms;   /* above 0, the most that run_ms.p95 may be */
     bool has_speed;      /* or else 1 */
@@ -30,7 +31,7 @@ typedef struct fp_cluster_spec {
     size_t kind_count;
     /*
      * The search fills in its nodes and clients, and where it has none the run's cohort and model.
-     * A script starts Ray, so the settings are those for a cluster that is running already.
+     * It also sets ray_start, since a script starts Ray.
      */
     fp_flower_spec flower;
     fp_run_spec run; /* its workers, cores, speed and events are not read */
@@ -52,6 +53,7 @@ typedef struct fp_cluster_choice {
 typedef enum fp_rejection {
     FP_REJECTED_NO_SETTINGS, /* no client fits, or none safely */
     FP_REJECTED_TOO_LONG,    /* for its max_run_ms */
+    FP_REJECTED_TOO_FEW,     /* max_count is under min_per_run */
     FP_REJECTED_BEATEN,      /* in both price and time */
 } fp_rejection;
 
@@ -59,6 +61,7 @@ typedef struct fp_rejected_kind {
     size_t kind;
     fp_rejection why;
     const char *reason;
+    double shortest_ms; /* if it is too long: its least run_ms.p95 */
 } fp_rejected_kind;
 
 typedef struct fp_cluster_plan {
@@ -76,7 +79,7 @@ typedef struct fp_cluster_plan {
  * Gives what trying each choice with fp_plan_flower and fp_plan_run would. Errors point into
  * "/machines" for the kinds, "/run", "/client" and "/reserve". It fails with FP_NO_SAFE_SETTINGS if
  * no kind holds a client, and with FP_DEADLINE_UNREACHABLE if no choice meets the deadline, or its
- * kind's max_run_ms; the message then says how far off the nearest is.
+ * kind's max_run_ms; the message then says how far off the nearest is, and `rejected` is filled in.
  */
 fp_status fp_plan_cluster(fp_cluster_plan *plan, const fp_cluster_spec *spec, fp_context *context);
 

@@ -11,7 +11,7 @@ fp_status fp_warn_of_full_pool(const fp_run_plan *plan, const fp_run *run, fp_wo
     const double own_ms = plan->wall_clock.total_ms.p50;
     const fp_scaling_point *enough = plan->scaling, *largest = enough + plan->scaling_count - 1;
     /* A curve that ends at Flower's cap says nothing of larger pools. */
-    const bool cut_short = run->on_flower && largest->workers < fp_most_useful_workers(run);
+    const bool cut_short = run->spec->flower && largest->workers < fp_most_useful_workers(run);
     if (own_ms == 0 || cut_short || largest->total_ms < own_ms * (1 - LEAST_USEFUL_SAVING))
         return FP_OK;
     while (enough->total_ms * (1 - LEAST_USEFUL_SAVING) > largest->total_ms)
@@ -42,6 +42,13 @@ fp_status fp_warn_of_straggler(const fp_pass *pass, const fp_run *run)
 {
     if (2 * pass->paced_rounds <= pass->trials * pass->length ||
         pass->slowest_ms <= STRAGGLER_FACTOR * pass->others_ms)
+        return FP_OK;
+    /* A simulation with no delays is asked about its wall clock, which a busy pool sets. */
+    const double workers = (double)pass->pools[0].workers;
+    const bool simulated =
+        (run->spec->pilot || run->spec->flower) && run->spec->delays.type == FP_DELAY_NONE;
+    if (simulated && pass->slowest_ms * (workers - 1) <
+                         STRAGGLER_FACTOR * pass->others_ms * (double)(run->train.plan.cohort - 1))
         return FP_OK;
     const bool always_the_same =
         (size_t)run->train.plan.cohort == run->clients && !run->redraws_delays && run->splits == 1;

@@ -40,7 +40,7 @@ static fp_status check_spec(const fp_run_spec *spec, fp_context *context)
 static fp_status take_flowers_pool(chosen_pool *chosen, fp_run_plan *plan, const fp_run *run)
 {
     fp_context *context = run->context;
-    const fp_flower_spec spec = fp_flower_spec_for(run, run->spec->flower);
+    const fp_flower_spec spec = fp_flower_spec_for(run);
     fp_flower_plan *settings;
     FP_TRY(FP_ALLOC(context, settings, 1));
     FP_TRY_IN(context, fp_at("flower"), fp_plan_flower(settings, &spec, context));
@@ -193,7 +193,7 @@ fp_status fp_plan_run(fp_run_plan *plan, const fp_run_spec *spec, fp_context *co
     fp_run run;
     chosen_pool chosen;
     FP_TRY(check_spec(spec, context));
-    FP_TRY(fp_prepare_run(&run, spec, spec->flower != NULL, context));
+    FP_TRY(fp_prepare_run(&run, spec, context));
     FP_TRY(check_event_count(&run));
     FP_TRY(choose_pool(&chosen, plan, &run));
     describe_run(plan, &run, chosen.pool);

@@ -13,7 +13,7 @@ enum {
  * Standard errors that a short pilot cannot show, as shares of the time. A machine's speed drifts,
  * which matters as far as jobs compute, and another pool brings effects that the model lacks.
  */
-#define DRIFT_WHILE_WAITING 0.015
+#define DRIFT_WHILE_WAITING 0.03
 #define DRIFT_WHILE_COMPUTING 0.05
 #define ERROR_OF_ANOTHER_POOL 0.025
 

@@ -77,7 +77,7 @@ fp_status fp_settle_overheads(fp_run *run)
     const fp_training *training = &spec->training;
     if (spec->pilot)
         settle_from_pilot(run, spec->pilot);
-    else if (run->on_flower)
+    else if (run->spec->flower)
         settle_from_flower(run);
     if (training->has_server_ms || training->server_ms > 0)
         run->train.plan.server_ms = training->server_ms;

@@ -114,14 +114,19 @@ static void price_jobs(fp_phase *phase, const fp_run *run, size_t split, const i
 {
     const fp_cost cost = phase->plan.cost;
     fp_job *jobs = phase->jobs + split * run->clients;
-    double sum_ms = 0;
+    double sum_ms = 0, least_ms = split == 0 ? INFINITY : phase->least_compute_ms;
+    double most_ms = phase->most_compute_ms;
     for (size_t i = 0; i < run->clients; i++) {
         /* Rounded, so that 3 rows at 0.1 ms meet a deadline of 0.3 ms. */
         const double compute_ms =
             fp_round_to(cost.overhead_ms + cost.per_row_ms * (double)rows[i], 1e9);
         jobs[i] = (fp_job){compute_ms, delays_ms ? delays_ms[i] : 0};
         sum_ms += compute_ms;
+        least_ms = FP_MIN(least_ms, compute_ms);
+        most_ms = FP_MAX(most_ms, compute_ms);
     }
+    phase->least_compute_ms = least_ms;
+    phase->most_compute_ms = most_ms;
     phase->mean_compute_ms += sum_ms / (double)(run->clients * run->splits);
 }
 
@@ -152,10 +157,10 @@ static fp_status price_redrawn_splits(fp_run *run)
     return status;
 }
 
-fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, bool on_flower, fp_context *context)
+fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, fp_context *context)
 {
     fp_balance_plan data;
-    FP_TRY(fp_size_run(run, spec, on_flower, context));
+    FP_TRY(fp_size_run(run, spec, context));
     FP_TRY(fp_settle_overheads(run));
     FP_TRY(find_rows(&data, run, 0));
     FP_TRY(settle_costs(run, data.after));

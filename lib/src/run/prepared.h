@@ -27,12 +27,12 @@ typedef struct fp_phase {
     const fp_phase_fit *fit; /* the pilot's, if the cost comes from there */
     fp_job *jobs;            /* [split * clients + client] */
     double transfer_ms;      /* on the device clock, for each job */
-    double mean_compute_ms, mean_sleep_ms;
+    double least_compute_ms, mean_compute_ms, most_compute_ms;
+    double mean_sleep_ms;
 } fp_phase;
 
 typedef struct fp_run {
     const fp_run_spec *spec;
-    bool on_flower;
     size_t clients;
     size_t splits; /* 1, or one for each trial */
     fp_phase train, evaluate;
@@ -80,16 +80,16 @@ static inline bool fp_has_own_line(const fp_cost_spec *cost)
 /* The stages of preparing, in their order. */
 
 /* The population, the cohorts and the model's size. It takes next to no time. */
-fp_status fp_size_run(fp_run *run, const fp_run_spec *spec, bool on_flower, fp_context *context);
+fp_status fp_size_run(fp_run *run, const fp_run_spec *spec, fp_context *context);
 /* What a message, a phase, a round and the start take beside the jobs. */
 fp_status fp_settle_overheads(fp_run *run);
 /* The cost of a phase's jobs, whose clients have from `least_rows` to `most_rows`. */
 fp_status fp_settle_cost(fp_phase *phase, const fp_cost_spec *spec, const fp_phase_fit *fit,
                          int64_t least_rows, int64_t most_rows, fp_context *context);
 /* All of those, and the jobs. */
-fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, bool on_flower, fp_context *context);
+fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, fp_context *context);
 
-/* A settings request for this run's population, cohort and model. It needs only fp_size_run. */
-fp_flower_spec fp_flower_spec_for(const fp_run *run, const fp_flower_spec *given);
+/* The spec's `flower`, with the run's population, cohort and model. It needs only fp_size_run. */
+fp_flower_spec fp_flower_spec_for(const fp_run *run);
 
 #endif

@@ -90,8 +90,8 @@ static fp_status size_rounds(fp_run *run, const fp_training *training, fp_contex
     run->wanted = (size_t)wanted;
     run->train.plan.cohort = FP_MIN(started, (int64_t)run->clients);
     run->jobs_per_trial = (double)training->rounds * (double)run->train.plan.cohort;
-    run->largest_first = training->order == FP_ORDER_LARGEST_FIRST && !run->on_flower;
-    if (training->order == FP_ORDER_LARGEST_FIRST && run->on_flower)
+    run->largest_first = training->order == FP_ORDER_LARGEST_FIRST && !run->spec->flower;
+    if (training->order == FP_ORDER_LARGEST_FIRST && run->spec->flower)
         FP_TRY(fp_warn(
             context, FP_CODE(ignored_field),
             "\"order\" has no effect on Flower, which starts clients by their partition id."));
@@ -184,10 +184,9 @@ static fp_status count_trials(fp_run *run, const fp_run_spec *spec, fp_context *
     return FP_OK;
 }
 
-fp_status fp_size_run(fp_run *run, const fp_run_spec *spec, bool on_flower, fp_context *context)
+fp_status fp_size_run(fp_run *run, const fp_run_spec *spec, fp_context *context)
 {
-    *run = (fp_run){
-        .spec = spec, .on_flower = on_flower, .model_bytes = spec->model_bytes, .context = context};
+    *run = (fp_run){.spec = spec, .model_bytes = spec->model_bytes, .context = context};
     FP_TRY(fp_check_seed(context, spec->seed));
     FP_TRY(fp_check_real(context, "model_bytes", spec->model_bytes, 0, FP_MAX_AMOUNT));
     if (run->model_bytes == 0 && spec->flower)
@@ -200,9 +199,9 @@ fp_status fp_size_run(fp_run *run, const fp_run_spec *spec, bool on_flower, fp_c
     return count_trials(run, spec, context);
 }
 
-fp_flower_spec fp_flower_spec_for(const fp_run *run, const fp_flower_spec *given)
+fp_flower_spec fp_flower_spec_for(const fp_run *run)
 {
-    fp_flower_spec flower = *given;
+    fp_flower_spec flower = *run->spec->flower;
     flower.clients = (int64_t)run->clients;
     if (flower.model_bytes == 0)
         flower.model_bytes = run->model_bytes;
@@ -222,9 +221,9 @@ fp_status fp_complete_flower_spec(fp_flower_spec *flower, const fp_run_spec *spe
     fp_warning *const warnings = context->warnings;
     context->warnings = NULL;
     fp_run run;
-    const fp_status status = fp_size_run(&run, spec, true, context);
+    const fp_status status = fp_size_run(&run, spec, context);
     context->warnings = warnings;
     if (status == FP_OK)
-        *flower = fp_flower_spec_for(&run, spec->flower);
+        *flower = fp_flower_spec_for(&run);
     return status;
 }

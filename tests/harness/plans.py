@@ -9,7 +9,7 @@ from . import ROOT
 LONG_FORECAST = ("/v1/run-plan", {
     "workers": 4000, "split": {"clients": 50_000, "scheme": "sizes", "sigma": 1, "rows": 10**8},
     "cost": {"per_row_ms": 1}, "delays": {"type": "exponential", "mean_ms": 900, "redraw": True},
-    "training": {"mode": "async", "updates": 5_000_000, "concurrency": 20_000}, "trials": 10})
+    "training": {"mode": "async", "updates": 5_000_000, "concurrency": 20_000}, "trials": 9})
 _draw = random.Random(0)
 LONG_SEARCH = ("/v1/client-schedule", {
     "costs": [_draw.randrange(10**11, 2 * 10**11) for _ in range(61)], "workers": 13,

@@ -6,15 +6,12 @@
  */
 #include "flower_culprits.h"
 
+#include "flower_advice.h"
 #include "pool/wording.h"
-
-#include <string.h>
 
 enum {
     LEVELS = 5,             /* of weakness that are tried. The first leaves nothing out. */
     MOST_STEPS = 200000000, /* after which no further plan is tried */
-    MOST_NAMED_NODES = 3,
-    MOST_NAMED_GPUS = 64,
 };
 
 /* The least values that were seen, each once, in rising order. */
@@ -94,67 +91,6 @@ static fp_status find_remedy(remedy *best, const fp_flower_cluster *cluster, fp_
     return FP_OK;
 }
 
-/* The numbers of the node's GPUs that the cutoff keeps, or of those that it does not. */
-static fp_status list_gpus(const char **list, const fp_gpu_runs *gpus, fp_cutoff cutoff, bool kept,
-                           fp_context *context)
-{
-    char *end;
-    FP_TRY(FP_ALLOC(context, end, (MOST_NAMED_GPUS + 1) * FP_NUMBER_BYTES));
-    *list = end;
-    for (size_t i = 0, named = 0; i < gpus->run_count && named <= MOST_NAMED_GPUS; i++) {
-        if (((double)fp_gpu_serves(gpus, i) > cutoff.clients_per_gpu) != kept)
-            continue;
-        end = stpcpy(end, named > 0 ? "," : "");
-        end = stpcpy(end, named++ < MOST_NAMED_GPUS
-                              ? fp_show_real((double)fp_gpu_card_of(gpus, i).number).text
-                              : "...");
-    }
-    return FP_OK;
-}
-
-/* What the cutoff asks the user to do about one node, or NULL if nothing. */
-static fp_status advise_on_node(const char **advice, const fp_flower_cluster *cluster, size_t index,
-                                fp_cutoff cutoff, fp_context *context)
-{
-    *advice = NULL;
-    const fp_node *node = &cluster->pool.nodes[index];
-    const fp_shape whole = fp_shape_of(cluster, node, FP_NO_CUTOFF);
-    const fp_shape cut = fp_shape_of(cluster, node, cutoff);
-    if (!fp_attracts_actors(cluster, &whole) || (cut.machines > 0 && cut.gpus == whole.gpus))
-        return FP_OK;
-    const fp_path label = fp_node_label(&cluster->pool, index);
-    if (cut.machines == 0)
-        return fp_format(advice, context, "take node %s out of the cluster", label.text);
-    const fp_gpu_runs gpus = fp_gpu_runs_of(&cluster->demand, node);
-    const char *hidden, *kept;
-    FP_TRY(list_gpus(&hidden, &gpus, cutoff, false, context));
-    FP_TRY(list_gpus(&kept, &gpus, cutoff, true, context));
-    return fp_format(advice, context, "hide GPU%s %s of node %s with CUDA_VISIBLE_DEVICES=%s",
-                     fp_plural(whole.gpus - cut.gpus), hidden, label.text, kept);
-}
-
-static fp_status advise(const char **advice, const fp_flower_cluster *cluster, fp_cutoff cutoff,
-                        fp_context *context)
-{
-    *advice = "";
-    size_t culprits = 0;
-    for (size_t i = 0; i < cluster->pool.node_count; i++) {
-        FP_TRY(fp_check_stop(context));
-        const fp_arena before = context->arena;
-        const char *step;
-        FP_TRY(advise_on_node(&step, cluster, i, cutoff, context));
-        if (step && ++culprits <= MOST_NAMED_NODES)
-            FP_TRY(
-                fp_format(advice, context, "%s%s%s", *advice, culprits > 1 ? " and " : "", step));
-        else
-            fp_arena_rewind(&context->arena, &before);
-    }
-    if (culprits <= MOST_NAMED_NODES)
-        return FP_OK;
-    return fp_format(advice, context, "%s, and do likewise with %zu more", *advice,
-                     culprits - MOST_NAMED_NODES);
-}
-
 fp_status fp_warn_of_culprits(const fp_flower_plan *plan, const fp_flower_cluster *cluster,
                               fp_context *context)
 {
@@ -165,11 +101,12 @@ fp_status fp_warn_of_culprits(const fp_flower_plan *plan, const fp_flower_cluste
     if (best.pool_size < plan->pool_size)
         return FP_OK;
     const char *advice;
-    FP_TRY(advise(&advice, cluster, best.cutoff, context));
+    FP_TRY(fp_advise_cutoff(&advice, cluster, best.cutoff, context));
     return fp_warn(context, FP_CODE(pool_below_capacity),
-                   "The pool is %" PRId64 " where %" PRId64 " clients fit, since Flower gives each "
-                   "actor the same settings, and they must suit the weakest node and GPU. It is "
-                   "%s%" PRId64 " if you %s and then ask again with what is left.",
+                   "The pool is %" PRId64 " where %" PRId64
+                   " clients fit, since Flower gives each actor the same settings, and they must "
+                   "suit the weakest node and GPU. It is %s%" PRId64
+                   " if you %s. Then ask again with what is left.",
                    plan->pool_size, plan->capacity,
                    best.pool_size == plan->pool_size ? "still " : "", best.pool_size, advice);
 }
@@ -190,6 +127,15 @@ static size_t find_unfit_node(fp_shape *worst, const fp_flower_cluster *cluster)
     return culprit;
 }
 
+static bool has_prohibited_gpu(const fp_node *node)
+{
+    for (size_t i = 0; node->gpu_cards && i < node->gpu_memory.count; i++) {
+        if (node->gpu_cards[i].mode == FP_COMPUTE_PROHIBITED)
+            return true;
+    }
+    return false;
+}
+
 fp_status fp_refuse_unsafe_cluster(const fp_flower_cluster *cluster, fp_context *context)
 {
     fp_shape worst;
@@ -202,13 +148,14 @@ fp_status fp_refuse_unsafe_cluster(const fp_flower_cluster *cluster, fp_context 
                        fp_is_reserved(&cluster->demand.needs[FP_NEED_CPUS]) ? " after the reserve"
                                                                             : "");
     const char *advice;
-    FP_TRY(advise(&advice, cluster, (fp_cutoff){0, 0}, context));
+    FP_TRY(fp_advise_cutoff(&advice, cluster, (fp_cutoff){0, 0}, context));
+    const char *lack = "lists too little memory, or another resource,";
+    if (worst.gpu_holds == 0)
+        lack = has_prohibited_gpu(&cluster->pool.nodes[culprit])
+                   ? "has a GPU whose compute mode leaves no room"
+                   : "has a GPU that lists too little gpu_memory";
     return fp_fail(context, FP_NO_SAFE_SETTINGS, fp_at("nodes/%zu", culprit),
                    "node %s %s for one client, and no num_cpus or num_gpus keeps Ray from putting "
-                   "one there: %s and then ask again with what is left, or make the client smaller",
-                   fp_node_label(&cluster->pool, culprit).text,
-                   worst.gpu_holds == 0
-                       ? "has a GPU with too little gpu_memory, or the wrong compute mode,"
-                       : "lists too little memory, or another resource,",
-                   advice);
+                   "one there. Make the client smaller, or %s and ask again with what is left",
+                   fp_node_label(&cluster->pool, culprit).text, lack, advice);
 }

@@ -55,9 +55,9 @@ static fp_status warn_of_stall(const fp_pool_plan *plan, const fp_pool_spec *spe
 }
 
 /* The most clients that Ray would put on one GPU of the node. It knows of no reserve. */
-static int64_t ray_crowd(const fp_demand *unreserved, const fp_node *node, int64_t pool_size)
+static int64_t ray_crowd(const fp_demand *unreserved, const fp_node *node)
 {
-    int64_t crowd = FP_MIN(pool_size, fp_fractions_per_gpu(unreserved->needs[FP_NEED_GPUS].units));
+    int64_t crowd = fp_fractions_per_gpu(unreserved->needs[FP_NEED_GPUS].units);
     for (size_t need = 0; need < unreserved->need_count; need++) {
         const bool of_gpus = need == FP_NEED_GPUS || need == FP_NEED_GPU_MEMORY;
         const int64_t holds = of_gpus ? FP_MANY : fp_node_holds(unreserved, node, need);
@@ -85,8 +85,8 @@ typedef struct crowded_gpu {
 } crowded_gpu;
 
 /* Ray fills one GPU before the next, by the fraction alone. The weakest such GPU is named. */
-static fp_status warn_of_crowding(const fp_pool_plan *plan, const fp_pool_spec *spec,
-                                  const fp_demand *demand, fp_context *context)
+static fp_status warn_of_crowding(const fp_pool_spec *spec, const fp_demand *demand,
+                                  fp_context *context)
 {
     if (spec->client.num_gpus == 0)
         return FP_OK;
@@ -99,7 +99,7 @@ static fp_status warn_of_crowding(const fp_pool_plan *plan, const fp_pool_spec *
         if (!fp_takes_clients(node) || !lists_memory || node->num_gpus < spec->client.num_gpus)
             continue;
         FP_TRY(fp_check_stop(context));
-        const int64_t crowd = ray_crowd(&unreserved, node, plan->pool_size);
+        const int64_t crowd = ray_crowd(&unreserved, node);
         const fp_gpu_runs gpus = fp_gpu_runs_of(demand, node);
         for (size_t run = 0; run < gpus.run_count; run++) {
             const fp_gpu_card card = fp_gpu_card_of(&gpus, run);
@@ -143,6 +143,6 @@ fp_status fp_warn_of_unknown_gpus(const fp_pool_spec *spec, fp_context *context)
 fp_status fp_warn_of_ray_packing(const fp_pool_plan *plan, const fp_pool_spec *spec,
                                  const fp_demand *demand, fp_context *context)
 {
-    FP_TRY(warn_of_crowding(plan, spec, demand, context));
+    FP_TRY(warn_of_crowding(spec, demand, context));
     return warn_of_stall(plan, spec, demand, context);
 }

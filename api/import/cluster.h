@@ -16,8 +16,8 @@
                    .given = API_GIVEN(api_cluster_request, has_client)),                          \
         API_OBJECT("reserve", api_cluster_request, reserve, api_reserve_schema),                  \
         API_JSON("ray", api_cluster_request, ray, .refuses_null = true),                          \
-        API_POINTER("kubernetes", api_cluster_request, kubernetes, api_kubernetes_schema,         \
-                    .refuses_null = true),                                                        \
+        API_FIELD("kubernetes", api_cluster_request, kubernetes, api_decode_kubernetes,           \
+                  .schema = &api_kubernetes_schema, .refuses_null = true),                        \
         API_POINTER("slurm", api_cluster_request, slurm, api_slurm_schema, .refuses_null = true), \
         API_JSON("kuberay", api_cluster_request, kuberay, .refuses_null = true),                  \
         API_TEXT("nvidia_smi", api_cluster_request, nvidia_smi, .refuses_null = true),            \

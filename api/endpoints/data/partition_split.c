@@ -72,42 +72,46 @@ static fp_status decode_class_counts(void *member, json_t *value, const api_fiel
     return FP_OK;
 }
 
-static const api_field request_fields[] = {
-    API_COUNT("clients", api_split_request, spec.clients, .required = true),
-    API_CHOICE("scheme", api_split_request, spec.scheme, schemes, .selects = true),
-    API_COUNT("rows", api_split_request, spec.rows,
-              .given = API_GIVEN(api_split_request, spec.has_rows)),
-    API_FIELD("class_counts", api_split_request, spec.class_counts, decode_class_counts,
-              .numbers = API_NUMBERS_INT64),
-    API_TYPED("labels", api_split_request, spec, fp_split_spec, decode_labels,
-              .numbers = API_NUMBERS_INT32),
-    API_COUNT("min_rows", api_split_request, spec.min_rows),
-    API_COUNT("seed", api_split_request, spec.seed,
-              .given = API_GIVEN(api_split_request, has_seed)),
-    API_FLAG("label_counts", api_split_request, spec.label_counts),
-    API_FLAG("indices", api_split_request, spec.indices),
-    API_REAL("alpha", api_split_request, spec.alpha, .required = true,
-             .only_for = API_BIT(FP_SPLIT_DIRICHLET)),
-    API_FLAG("equal_sizes", api_split_request, spec.equal_sizes,
-             .only_for = API_BIT(FP_SPLIT_DIRICHLET)),
-    API_COUNT("shards_per_client", api_split_request, spec.shards_per_client,
-              .only_for = API_BIT(FP_SPLIT_SHARDS)),
-    API_COUNT("classes", api_split_request, spec.classes, .required = true,
-              .only_for = API_BIT(FP_SPLIT_CLASSES_PER_CLIENT)),
-    API_REAL("size_sigma", api_split_request, spec.size_sigma,
-             .only_for = API_BIT(FP_SPLIT_CLASSES_PER_CLIENT)),
-    API_COUNTS("sizes", api_split_request, spec.sizes, spec.size_count,
-               .only_for = API_BIT(FP_SPLIT_SIZES)),
-    API_REALS("weights", api_split_request, spec.weights, spec.weight_count,
-              .only_for = API_BIT(FP_SPLIT_SIZES)),
-    API_REAL("sigma", api_split_request, spec.sigma,
-             .given = API_GIVEN(api_split_request, spec.has_sigma),
-             .only_for = API_BIT(FP_SPLIT_SIZES)),
-};
+#define SPLIT_FIELDS                                                                         \
+    API_COUNT("clients", api_split_request, spec.clients, .required = true),                 \
+        API_CHOICE("scheme", api_split_request, spec.scheme, schemes, .selects = true),      \
+        API_COUNT("rows", api_split_request, spec.rows,                                      \
+                  .given = API_GIVEN(api_split_request, spec.has_rows)),                     \
+        API_FIELD("class_counts", api_split_request, spec.class_counts, decode_class_counts, \
+                  .numbers = API_NUMBERS_INT64),                                             \
+        API_TYPED("labels", api_split_request, spec, fp_split_spec, decode_labels,           \
+                  .numbers = API_NUMBERS_INT32),                                             \
+        API_COUNT("min_rows", api_split_request, spec.min_rows),                             \
+        API_COUNT("seed", api_split_request, spec.seed,                                      \
+                  .given = API_GIVEN(api_split_request, has_seed)),                          \
+        API_FLAG("label_counts", api_split_request, spec.label_counts),                      \
+        API_FLAG("indices", api_split_request, spec.indices),                                \
+        API_REAL("alpha", api_split_request, spec.alpha, .required = true,                   \
+                 .only_for = API_BIT(FP_SPLIT_DIRICHLET)),                                   \
+        API_FLAG("equal_sizes", api_split_request, spec.equal_sizes,                         \
+                 .only_for = API_BIT(FP_SPLIT_DIRICHLET)),                                   \
+        API_COUNT("shards_per_client", api_split_request, spec.shards_per_client,            \
+                  .only_for = API_BIT(FP_SPLIT_SHARDS)),                                     \
+        API_COUNT("classes", api_split_request, spec.classes, .required = true,              \
+                  .only_for = API_BIT(FP_SPLIT_CLASSES_PER_CLIENT)),                         \
+        API_REAL("size_sigma", api_split_request, spec.size_sigma,                           \
+                 .only_for = API_BIT(FP_SPLIT_CLASSES_PER_CLIENT)),                          \
+        API_COUNTS("sizes", api_split_request, spec.sizes, spec.size_count,                  \
+                   .only_for = API_BIT(FP_SPLIT_SIZES)),                                     \
+        API_REALS("weights", api_split_request, spec.weights, spec.weight_count,             \
+                  .only_for = API_BIT(FP_SPLIT_SIZES)),                                      \
+        API_REAL("sigma", api_split_request, spec.sigma,                                     \
+                 .given = API_GIVEN(api_split_request, spec.has_sigma),                      \
+                 .only_for = API_BIT(FP_SPLIT_SIZES))
+
+static const api_field request_fields[] = {SPLIT_FIELDS};
 static const api_split_request defaults = {
     .spec = {.min_rows = 1, .shards_per_client = 2, .label_counts = true}};
 API_SCHEMA(api_split_schema, "SplitRequest", api_split_request, request_fields,
            .defaults = &defaults);
+
+static const api_field run_fields[] = {SPLIT_FIELDS, API_FLAG("redraw", api_split_request, redraw)};
+API_SCHEMA(api_run_split_schema, "RunSplit", api_split_request, run_fields, .defaults = &defaults);
 
 static void write_tables(api_buffer *out, const fp_split_plan *plan)
 {

@@ -9,8 +9,11 @@
 typedef struct api_split_request {
     fp_split_spec spec;
     bool has_seed;
+    bool redraw;
 } api_split_request;
 
 API_DECLARE_SCHEMA(api_split_schema, api_split_request);
+/* The same with `redraw`, for run-plan. */
+API_DECLARE_SCHEMA(api_run_split_schema, api_split_request);
 
 #endif

@@ -27,6 +27,8 @@ typedef enum fp_stream {
     FP_STREAM_TRIAL_COHORT = 8,
     FP_STREAM_TRIAL_DROPOUT = 9,
     FP_STREAM_TRIAL_DELAY = 10,
+    FP_STREAM_TRIAL_EVALUATION = 11,
+    FP_STREAM_TRIAL_SCATTER = 12,
 } fp_stream;
 
 uint64_t fp_splitmix64(uint64_t *state);

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    TEXT_BYTES = 4096
+    TEXT_BYTES = 8192
 };
 
 #define PICK(random, choices) (choices)[fp_random_below(random, FP_COUNT_OF(choices))]
@@ -131,7 +131,7 @@ TEST(random_requests_get_the_same_bytes_from_both_readers)
         const struct list_frame *frame = &PICK(&random, list_frames);
         char text[TEXT_BYTES];
         char *at = add_entries(stpcpy(text, frame->before), &random,
-                               number % 2 ? 3 : between(&random, 0, 30));
+                               number % 2 ? 3 : between(&random, 0, 60));
         size_t bytes = (size_t)(stpcpy(at, frame->after) - text);
         if (number % 5 == 0)
             bytes = damage(text, bytes, &random);
@@ -144,13 +144,15 @@ TEST(random_requests_get_the_same_bytes_from_both_readers)
 
 TEST(each_odd_entry_reads_the_same_at_each_place_in_each_kind_of_list)
 {
-    static const char *const places[] = {"%s%s,1111111,1%s", "%s1,%s,1111111%s", "%s1,1,%s%s"};
+    /* A long last entry puts the others where the list is read a block at a time. */
+    static const char *const places[] = {"%s%s,1,%80d%s", "%s1,%s,%80d%s", "%s1, %s,%80d%s",
+                                         "%s1,%s,%d%s", "%1$s1,%3$d,%2$s%4$s"};
     for (size_t i = 0; i < FP_COUNT_OF(odd_entries) * FP_COUNT_OF(places); i++) {
         for (size_t kind = 0; kind < FP_COUNT_OF(list_frames); kind++) {
             const struct list_frame *frame = &list_frames[kind];
             char text[TEXT_BYTES];
             const int bytes = sprintf(text, places[i % FP_COUNT_OF(places)], frame->before,
-                                      odd_entries[i / FP_COUNT_OF(places)], frame->after);
+                                      odd_entries[i / FP_COUNT_OF(places)], 7, frame->after);
             assert_true(compare_readers(frame->target, text, (size_t)bytes) != 0);
         }
     }

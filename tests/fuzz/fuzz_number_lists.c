@@ -1,6 +1,7 @@
 /*
  * Lists of numbers must give the same reply whether or not they skip jansson's tree. An input is a
  * line of tests/api/requests.txt, or else one byte that picks a frame and then a list's entries.
+ * Spaces may follow those, since only a list of some length is read a block at a time.
  */
 #include "api/two_readers.h"
 
@@ -24,8 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
         return 0;
     }
     const struct list_frame *frame = &list_frames[bytes[0] % FP_COUNT_OF(list_frames)];
-    const char *end =
-        stpcpy(mempcpy(stpcpy(text, frame->before), bytes + 1, count - 1), frame->after);
+    char *end = mempcpy(stpcpy(text, frame->before), bytes + 1, count - 1);
+    end += sprintf(end, "%*s%s", bytes[0] % 2 ? 80 : 0, "", frame->after);
     compare_readers(frame->target, text, (size_t)(end - text));
     return 0;
 }

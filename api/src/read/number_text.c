@@ -18,11 +18,17 @@ enum {
     MOST_INTEGER_DIGITS = 18, /* a longer integer may overflow, which is jansson's to judge */
     MOST_NUMBER_BYTES = 64,
     MOST_DECIMAL_PLACES = 27, /* 5 to this power fits in 64 bits */
-    NUMBERS_PER_STOP_CHECK = 4096,
-    BLOCK_BYTES = 240,
+    BLOCK_BYTES = 64,         /* a word has a bit for each */
 };
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+static uint64_t load_word(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
 
 static bool is_digit(char letter)
 {
@@ -118,25 +124,25 @@ static const char *read_number(double *value, const char *at)
 }
 
 /*
- * The usual entry: up to seven digits and a comma. It takes eight bytes, and no branch depends on
- * how many of them are digits. Returns the place after the comma, or NULL for any other entry.
+ * The usual entry: an optional space and up to eight digits. It reads nine bytes, and no branch
+ * depends on how many of them are digits. False for any other entry.
  */
-static inline const char *read_short_entry(uint32_t *value, const char *at)
+static inline bool read_short_entry(uint32_t *value, const char *at, const char *comma)
 {
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    word ^= EACH_BYTE('0');
+    at += *at == ' ';
+    const size_t count = (size_t)(comma - at);
+    if (count - 1 >= sizeof(uint64_t))
+        return false;
+    /* Each byte becomes a digit's value, with zeros in front. */
+    uint64_t word = (load_word(at) ^ EACH_BYTE('0')) << (64 - 8 * count);
     const uint64_t above_nine = (word | (word + EACH_BYTE(0x80 - 10))) & EACH_BYTE(0x80);
-    const int count = __builtin_ctzll(above_nine | UINT64_C(1) << 63) / 8;
-    const bool leading_zero = (count > 1) & (*at == '0');
-    if (count == 0 || leading_zero || at[count] != ',')
-        return NULL;
     /* Joins neighbours: digits into pairs, pairs into fours, and those into the number. */
-    word <<= 64 - 8 * count;
-    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    *value = (uint32_t)(word * 10000 + (word >> 32));
-    return at + count + 1;
+    word = (word * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
+    *value = (uint32_t)(word * (1 + (UINT64_C(10000) << 32)) >> 32);
+    /* A smaller number had a zero in front, which JSON forbids. */
+    static const uint32_t least[] = {0, 0, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+    return !above_nine && *value >= least[count];
 }
 
 static inline void store_whole(const api_numbers *numbers, size_t index, int64_t value)
@@ -162,48 +168,69 @@ static bool store(const api_numbers *numbers, size_t index, double value)
     return true;
 }
 
-/* Any entry, with its spaces. Returns the place after its comma or the "]", or NULL. */
-static const char *read_entry(const api_numbers *numbers, size_t index, const char *at,
-                              const char *close)
+/* Any entry, with its spaces. `end` is its comma, or the "]". */
+static bool read_entry(const api_numbers *numbers, size_t index, const char *at, const char *end)
 {
     double value;
-    at = read_number(&value, api_skip_spaces(at, close));
-    if (!at || !store(numbers, index, value))
-        return NULL;
-    at = api_skip_spaces(at, close);
-    return at == close || *at == ',' ? at + 1 : NULL;
+    at = read_number(&value, api_skip_spaces(at, end));
+    return at && api_skip_spaces(at, end) == end && store(numbers, index, value);
 }
 
-static bool read_entries(api_numbers numbers, const char *at, const char *close,
+/* Bit i is set if block[i] is a comma. */
+static inline uint64_t find_commas(const char *block)
+{
+    uint64_t commas = 0;
+    for (int i = 0; i < BLOCK_BYTES; i += 8) {
+        const uint64_t word = load_word(block + i) ^ EACH_BYTE(',');
+        const uint64_t zeros =
+            ~(word | ((word & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f))) & EACH_BYTE(0x80);
+        /* The product gathers the top bit of each byte into the top byte. */
+        commas |= (zeros * UINT64_C(0x0002040810204081) >> 56) << i;
+    }
+    return commas;
+}
+
+/*
+ * Finds a block's commas before it reads the entries between them. No entry then waits for the one
+ * before it, so the CPU works on several at once.
+ */
+static bool read_entries(const api_numbers *numbers, const char *at, const char *close,
                          const fp_context *context)
 {
-    for (size_t i = 0; i < numbers.count; i++) {
-        if (i % NUMBERS_PER_STOP_CHECK == 0 && fp_check_stop(context) != FP_OK)
+    const api_numbers list = *numbers; /* a copy stays in registers */
+    size_t index = 0;
+    for (const char *block = at; close - block > BLOCK_BYTES + 8; block += BLOCK_BYTES) {
+        if (fp_check_stop(context) != FP_OK)
             return false;
-        while (*at == ' ')
-            at++;
-        uint32_t value;
-        const char *next = close - at >= 8 ? read_short_entry(&value, at) : NULL;
-        if (next)
-            store_whole(&numbers, i, value);
-        else
-            next = read_entry(&numbers, i, at, close);
-        if (!next)
-            return false;
-        at = next;
+        for (uint64_t commas = find_commas(block); commas; commas &= commas - 1, index++) {
+            const char *comma = block + __builtin_ctzll(commas);
+            uint32_t value;
+            if (read_short_entry(&value, at, comma))
+                store_whole(&list, index, value);
+            else if (!read_entry(numbers, index, at, comma))
+                return false;
+            at = comma + 1;
+        }
     }
-    return true;
+    for (const char *comma; (comma = memchr(at, ',', (size_t)(close - at))); at = comma + 1) {
+        if (!read_entry(numbers, index++, at, comma))
+            return false;
+    }
+    return read_entry(numbers, index, at, close);
 }
 
 static size_t count_commas(const char *at, const char *end)
 {
+    enum {
+        RUN_BYTES = 240
+    };
     size_t count = 0;
-    /* A count of one byte for each block lets the compiler compare many bytes at once. */
-    for (; end - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
-        uint8_t in_block = 0;
-        for (size_t i = 0; i < BLOCK_BYTES; i++)
-            in_block = (uint8_t)(in_block + (at[i] == ','));
-        count += in_block;
+    /* A count of one byte for each run lets the compiler compare many bytes at once. */
+    for (; end - at >= RUN_BYTES; at += RUN_BYTES) {
+        uint8_t in_run = 0;
+        for (size_t i = 0; i < RUN_BYTES; i++)
+            in_run = (uint8_t)(in_run + (at[i] == ','));
+        count += in_run;
     }
     for (; at < end; at++)
         count += *at == ',';
@@ -217,7 +244,7 @@ bool api_read_numbers(api_numbers *numbers, const char *text, const char *close,
     const size_t item_bytes = numbers->type == API_NUMBERS_INT32 ? sizeof(int32_t) : sizeof(double);
     numbers->count = count_commas(text, close) + 1;
     numbers->items = fp_arena_bytes(&context->arena, numbers->count * item_bytes);
-    if (numbers->items && read_entries(*numbers, text, close, context))
+    if (numbers->items && read_entries(numbers, text, close, context))
         return true;
     fp_arena_rewind(&context->arena, &before);
     return false;

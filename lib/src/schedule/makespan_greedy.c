@@ -9,13 +9,51 @@ enum {
     STEPS_PER_DEAL = 8
 };
 
-fp_status fp_deal_to_first_free(uint32_t *owners, const int64_t *sizes, size_t clients,
-                                const double *speeds, size_t workers, fp_context *context)
+/* Whether each speed is 1, and each load fits in a word above `worker_bits`. */
+static bool loads_can_be_packed(const int64_t *sizes, size_t clients, const double *speeds,
+                                size_t workers, int worker_bits)
 {
-    const fp_arena before = context->arena;
+    for (size_t worker = 0; worker < workers; worker++) {
+        if (speeds[worker] != 1)
+            return false;
+    }
+    uint64_t total = 0;
+    for (size_t client = 0; client < clients; client++)
+        total += (uint64_t)sizes[client];
+    return total < UINT64_MAX >> worker_bits;
+}
+
+/* The usual case. A worker's load and number make one word, so a match takes one comparison. */
+static fp_status deal_by_packed_loads(uint32_t *owners, const int64_t *sizes, size_t clients,
+                                      size_t workers, int worker_bits, fp_context *context)
+{
+    const size_t leaves = (size_t)1 << worker_bits;
+    uint64_t *nodes;
+    FP_TRY(FP_ALLOC(context, nodes, 2 * leaves));
+    for (size_t worker = 0; worker < leaves; worker++)
+        nodes[leaves + worker] = worker < workers ? worker : UINT64_MAX;
+    for (size_t node = leaves - 1; node > 0; node--)
+        nodes[node] = nodes[2 * node];
+
+    uint64_t least = 0;
+    for (size_t client = 0; client < clients; client++) {
+        FP_TRY(fp_check_stop_at(context, client));
+        const size_t worker = least & (leaves - 1);
+        owners[client] = (uint32_t)worker;
+        least += (uint64_t)sizes[client] << worker_bits;
+        for (size_t node = leaves + worker; node > 1; node /= 2) {
+            nodes[node] = least;
+            least = FP_MIN(least, nodes[node ^ 1]);
+        }
+    }
+    return FP_OK;
+}
+
+static fp_status deal_by_times(uint32_t *owners, const int64_t *sizes, size_t clients,
+                               const double *speeds, size_t workers, fp_context *context)
+{
     fp_tournament tree;
     int64_t *loads;
-    FP_TRY(fp_spend(context, (int64_t)clients * STEPS_PER_DEAL));
     FP_TRY(fp_tournament_open(&tree, workers, context));
     FP_TRY(FP_ALLOC(context, loads, workers));
     fp_tournament_start(&tree, workers);
@@ -28,6 +66,19 @@ fp_status fp_deal_to_first_free(uint32_t *owners, const int64_t *sizes, size_t c
         const fp_keyed free_at = {fp_key_of((double)loads[worker] / speeds[worker]), worker};
         worker = fp_tournament_replay(tree, worker, free_at).index;
     }
+    return FP_OK;
+}
+
+fp_status fp_deal_to_first_free(uint32_t *owners, const int64_t *sizes, size_t clients,
+                                const double *speeds, size_t workers, fp_context *context)
+{
+    const fp_arena before = context->arena;
+    FP_TRY(fp_spend(context, (int64_t)clients * STEPS_PER_DEAL));
+    const int worker_bits = __builtin_ctzll(fp_leaves_for(workers));
+    if (loads_can_be_packed(sizes, clients, speeds, workers, worker_bits))
+        FP_TRY(deal_by_packed_loads(owners, sizes, clients, workers, worker_bits, context));
+    else
+        FP_TRY(deal_by_times(owners, sizes, clients, speeds, workers, context));
     fp_arena_rewind(&context->arena, &before);
     return FP_OK;
 }

@@ -5,6 +5,7 @@
 enum {
     FIRST_CHUNK_BYTES = 64 << 10,
     LARGEST_CHUNK_BYTES = 16 << 20,
+    HEADER_BYTES = 64, /* left for the arena, so that a large chunk fills whole huge pages */
 };
 
 /* jansson's allocator takes no argument to find its heap by. */
@@ -27,8 +28,8 @@ static void *allocate(size_t bytes)
         return take_from_arena(heap, bytes);
     bytes = (bytes + 7) & ~(size_t)7;
     if (bytes > heap->room_bytes) {
-        heap->next = take_from_arena(heap, heap->chunk_bytes);
-        heap->room_bytes = heap->chunk_bytes;
+        heap->next = take_from_arena(heap, heap->chunk_bytes - HEADER_BYTES);
+        heap->room_bytes = heap->chunk_bytes - HEADER_BYTES;
         heap->chunk_bytes *= heap->chunk_bytes < LARGEST_CHUNK_BYTES ? 2 : 1;
     }
     heap->next += bytes;

@@ -5,7 +5,9 @@
 #include <string.h>
 
 enum {
-    LARGE_BYTES = 256 << 10
+    LARGE_BYTES = 256 << 10,
+    HUGE_PAGE_BYTES = 2 << 20,
+    MALLOC_HEADER_BYTES = 64,
 };
 
 static size_t charge_for(size_t capacity_bytes)
@@ -19,14 +21,22 @@ static void refund(const api_buffer *buffer, size_t bytes)
         buffer->meter->refund(buffer->meter, bytes);
 }
 
-/* A large block is remapped and not copied, so it can grow in steps that waste little budget. */
+/*
+ * A large block is remapped and not copied, so it can grow in steps that waste little budget. Linux
+ * aligns a mapping of whole huge pages, which then costs far fewer faults.
+ */
 static size_t next_capacity(const api_buffer *buffer, size_t needed_bytes)
 {
     const size_t now_bytes = buffer->capacity_bytes;
-    const size_t bytes = now_bytes == 0            ? API_BUFFER_FREE_BYTES
-                         : now_bytes < LARGE_BYTES ? 2 * now_bytes
-                                                   : now_bytes + now_bytes / 4;
-    return bytes > needed_bytes ? bytes : needed_bytes;
+    size_t bytes = now_bytes < LARGE_BYTES ? 2 * now_bytes : now_bytes + now_bytes / 4;
+    if (bytes < API_BUFFER_FREE_BYTES)
+        bytes = API_BUFFER_FREE_BYTES;
+    if (bytes < needed_bytes)
+        bytes = needed_bytes;
+    if (bytes < HUGE_PAGE_BYTES / 2)
+        return bytes;
+    const size_t pages = (bytes + MALLOC_HEADER_BYTES + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES;
+    return pages * HUGE_PAGE_BYTES - MALLOC_HEADER_BYTES;
 }
 
 char *api_buffer_grow(api_buffer *buffer, size_t more_bytes)

@@ -21,40 +21,73 @@ enum {
 
 struct fp_arena_block {
     struct fp_arena_block *older;
-    size_t bytes;
+    void *start;  /* what malloc gave */
+    size_t bytes; /* what the meter was charged */
     alignas(ALIGNMENT) char data[];
 };
 
-/* Advice for only a part would split the mapping, which realloc could then not move whole. */
-static void advise(void *block, int advice)
+static void advise(void *block, size_t bytes, int advice)
 {
     const size_t lead_bytes = (uintptr_t)block % (size_t)getpagesize();
-    madvise((char *)block - lead_bytes, lead_bytes + malloc_usable_size(block), advice);
+    madvise((char *)block - lead_bytes, lead_bytes + bytes, advice);
 }
 
 void fp_prefer_huge_pages(void *block, size_t bytes)
 {
-    if (bytes >= HUGE_PAGE_BYTES)
-        advise(block, MADV_HUGEPAGE);
+    /* Advice for only a part would split the mapping, which realloc could then not move whole. */
+    if (bytes >= HUGE_PAGE_BYTES / 2)
+        advise(block, malloc_usable_size(block), MADV_HUGEPAGE);
+}
+
+static size_t round_up(size_t bytes, size_t unit_bytes)
+{
+    return (bytes + unit_bytes - 1) / unit_bytes * unit_bytes;
+}
+
+/*
+ * Fresh pages cost a large plan about as much as its own work. A huge page costs a fraction of the
+ * small ones that it replaces, but it must be whole and aligned. So a large block is given slack to
+ * align it in, which is never touched and so takes no memory.
+ */
+static struct fp_arena_block *allocate_in_huge_pages(size_t bytes, bool zeroed)
+{
+    char *start = zeroed ? calloc(1, bytes + HUGE_PAGE_BYTES) : malloc(bytes + HUGE_PAGE_BYTES);
+    if (!start)
+        return NULL;
+    void *aligned = start + (round_up((uintptr_t)start, HUGE_PAGE_BYTES) - (uintptr_t)start);
+    madvise(aligned, bytes, MADV_HUGEPAGE);
+    struct fp_arena_block *block = aligned;
+    block->start = start;
+    return block;
+}
+
+static struct fp_arena_block *allocate(size_t bytes, bool zeroed)
+{
+    struct fp_arena_block *block = zeroed ? calloc(1, bytes) : malloc(bytes);
+    if (block)
+        block->start = block;
+    return block;
 }
 
 static void *add_block(fp_arena *arena, size_t data_bytes, bool zeroed)
 {
     if (data_bytes > PTRDIFF_MAX / 2)
         return NULL;
-    const size_t bytes = sizeof(struct fp_arena_block) + data_bytes;
+    const size_t used_bytes = sizeof(struct fp_arena_block) + data_bytes;
+    const bool huge = used_bytes >= HUGE_PAGE_BYTES / 2 && !arena->unpooled;
+    const size_t bytes = huge ? round_up(used_bytes, HUGE_PAGE_BYTES) : used_bytes;
     if (arena->meter && !arena->meter->charge(arena->meter, bytes))
         return NULL;
-    struct fp_arena_block *block = zeroed ? calloc(1, bytes) : malloc(bytes);
+    struct fp_arena_block *block =
+        huge ? allocate_in_huge_pages(bytes, zeroed) : allocate(bytes, zeroed);
     if (!block) {
         if (arena->meter)
             arena->meter->refund(arena->meter, bytes);
         return NULL;
     }
-    fp_prefer_huge_pages(block, bytes);
-    /* One call costs less than a fault for each page. Larger blocks are mostly huge pages. */
+    /* With small pages, one call costs less than a fault for each. */
     if (bytes >= LEAST_MAPPED_AHEAD_BYTES && bytes < MOST_MAPPED_AHEAD_BYTES)
-        advise(block, MADV_POPULATE_WRITE);
+        advise(block, used_bytes, MADV_POPULATE_WRITE);
     block->older = arena->newest;
     block->bytes = bytes;
     arena->newest = block;
@@ -73,11 +106,13 @@ static bool add_pool(fp_arena *arena)
     size_t bytes = arena->pooled_bytes ? arena->pooled_bytes : FIRST_POOL_BYTES;
     if (bytes > LARGEST_POOL_BYTES)
         bytes = LARGEST_POOL_BYTES;
-    char *pool = add_block(arena, bytes, false);
+    /* With its header, a large pool then fills whole huge pages. */
+    const size_t room_bytes = bytes - sizeof(struct fp_arena_block);
+    char *pool = add_block(arena, room_bytes, false);
     if (!pool)
         return false;
     arena->next = pool;
-    arena->room_bytes = bytes;
+    arena->room_bytes = room_bytes;
     arena->pooled_bytes += bytes;
     return true;
 }
@@ -121,7 +156,7 @@ static void free_blocks(struct fp_arena_block *newest, const struct fp_arena_blo
         struct fp_arena_block *block = newest;
         const size_t bytes = block->bytes;
         newest = block->older;
-        free(block);
+        free(block->start);
         if (meter)
             meter->refund(meter, bytes);
     }

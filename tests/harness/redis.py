@@ -1,4 +1,4 @@
-"""A real Redis that syncs each write, as deploy/ ships it."""
+"""A real Redis that syncs each write, as deploy/ ships it, or with sync="no" writes no file."""
 import contextlib
 import re
 import signal
@@ -30,9 +30,11 @@ class Redis:
     def start(self):
         self.process = subprocess.Popen(
             ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", "",
-             "--dir", self.folder.name, "--appendonly", "yes", "--appendfsync", self.sync,
+             "--dir", self.folder.name, "--appendfsync", self.sync,
+             "--appendonly", "no" if self.sync == "no" else "yes",
              "--requirepass", self.password], stdout=subprocess.DEVNULL)
-        wait_until(lambda: self.run("DBSIZE").isdigit())
+        wait_until(lambda: self.process.poll() is not None or self.run("DBSIZE").isdigit())
+        assert self.process.poll() is None, "redis-server did not start"
 
     def kill(self):
         self.process.kill()

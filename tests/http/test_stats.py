@@ -1,28 +1,11 @@
-"""One suite for both stores, and then what only Redis can do."""
+"""The totals of /stats, in both stores."""
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import pytest
 
-from harness import ROOT
 from harness.cases import FOLDER, body_of, read_cases
-from harness.redis import Redis
-from harness.server import wait_until
-
-
-@pytest.fixture(params=["memory", "redis"])
-def store(request, start_server):
-    if request.param == "memory":
-        yield start_server()
-    else:
-        with Redis(password="p@ss:/word", sync="no") as redis:
-            yield start_server("--stats-store", redis.url)
-
-
-def post_many(server, targets_and_bodies):
-    server.check_reply = None
-    connection = server.connect()
-    return [server.post(*each, connection=connection) for each in targets_and_bodies]
+from harness.stats import post_many
 
 
 def test_the_text_reports_are_the_known_ones(store):
@@ -74,34 +57,10 @@ def test_runs_stop_at_their_limit(store):
     assert store.post("/stats?run=7", {}).status == store.post("/stats", {}).status == 200
 
 
-@pytest.mark.threads
-def test_planning_goes_on_while_the_store_is_down_and_reports_outlive_it(start_server):
-    with Redis() as redis:
-        first, second = (start_server("--stats-store", redis.url) for _ in range(2))
-        first.post("/stats", {"id": "a", "workers": 3})
-        redis.kill()
-        assert first.get("/stats").json["code"] == "store_unavailable"
-        assert first.post("/v1/pool-size", {}).status == first.get("/readyz").status == 200
-        redis.start()
-        wait_until(lambda: first.get("/stats").status == 200)
-        assert second.post("/stats", {"id": "a", "workers": 3}).json["duplicate"]
-        assert second.get("/stats").json["workers"] == 3
-
-
-def test_a_wrong_password_is_a_503_and_stays_out_of_the_log(start_server):
-    with Redis(password="right") as redis:
-        server = start_server("--stats-store", redis.url.replace("right", "mistaken"))
-        assert server.get("/stats").status == 503
-        assert "level=" in server.log and "mistaken" not in server.log
-
-
-def test_data_in_the_first_layout_opens_whole(start_server):
-    with Redis() as redis:
-        redis.run((ROOT / "tests/cases/stats-store-v1.redis").read_text())
-        server = start_server("--stats-store", redis.url)
-        assert server.get("/stats/runs").json["runs"] == ["cifar"]
-        assert server.get("/stats").json["timings_ms"]["he_decryption"] == 0.001
-        assert server.post("/stats?run=cifar", {"id": "round-1", "workers": 9}).json["duplicate"]
-        totals = server.get("/stats?run=cifar").json
-        assert (totals["since"], totals["workers"]) == ("2026-01-01T00:00:00Z", 4)
-        assert totals["timings_ms"]["gradient_compute"] == 8000.5
+def test_a_timing_may_be_a_duration(store):
+    store.post("/stats", {"timings_ms": {"setup": "2s", "execution": "1h30m", "validation": 5}})
+    timings = store.get("/stats").json["timings_ms"]
+    assert (timings["setup"], timings["execution"], timings["validation"]) == (2000, 5_400_000, 5)
+    for wrong in ("4:00", "-2s", "2", "20000d"):
+        reply = store.post("/stats", {"timings_ms": {"setup": wrong}})
+        assert (reply.status, reply.json["pointer"]) == (422, "/timings_ms/setup")

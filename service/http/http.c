@@ -169,6 +169,11 @@ static enum MHD_Result take_body(exchange *current, const char *bytes, size_t co
     return MHD_YES;
 }
 
+static bool is_plan(const api_route *route)
+{
+    return route && strncmp(route->path, "/v1/", strlen("/v1/")) == 0;
+}
+
 static enum MHD_Result answer(exchange *current)
 {
     api_request *request = &current->request;
@@ -180,10 +185,13 @@ static enum MHD_Result answer(exchange *current)
     }
     if (!current->answered && request->lane == API_LANE_QUICK)
         current->answered = api_answer(&current->reply, request, &current->server->host);
-    if (current->answered)
-        return send_reply(current);
-    lanes_submit(current);
-    return MHD_YES;
+    if (!current->answered) {
+        lanes_submit(current);
+        return MHD_YES;
+    }
+    if (request->lane != API_LANE_HEAVY && is_plan(current->route))
+        plan_pool_note_small_plan(&current->server->heavy);
+    return send_reply(current);
 }
 
 static enum MHD_Result on_request(void *closure, struct MHD_Connection *connection,

@@ -39,6 +39,13 @@ bool plan_pool_start(plan_pool *pool, plan_calls calls);
 /* False if the queue is full. Neither call is then made. */
 bool plan_pool_submit(plan_pool *pool, queued_plan *added);
 
+/* Says that a plan was made on another thread, so that the server is not idle. */
+static inline void plan_pool_note_small_plan(plan_pool *pool)
+{
+    if (pool->queue.plan_count > 0)
+        pool->queue.saw_small_plan = true;
+}
+
 /* From now on, a plan whose caller has closed is stopped even if it is alone. */
 void plan_pool_drain(plan_pool *pool);
 /* From now on, each plan is stopped. */

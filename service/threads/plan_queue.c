@@ -22,6 +22,8 @@ bool plan_queue_add(plan_queue *queue, queued_plan *added)
 {
     if (queue->plan_count >= queue->thread_count + 2 * queue->queue_length)
         return false;
+    if (queue->plan_count == 0)
+        queue->saw_small_plan = false;
     TAILQ_INSERT_TAIL(&queue->plans, added, link);
     queue->plan_count++;
     return true;
@@ -145,6 +147,7 @@ static void review_express_run(const plan_queue *queue, queued_plan *plan)
 /* Oldest first, so that of several plans whose callers have closed, the newest is left alone. */
 void plan_queue_review(plan_queue *queue, struct plan_list *ended)
 {
+    const bool saw_small_plan = atomic_exchange(&queue->saw_small_plan, false);
     unsigned undecided_count = 0;
     for (queued_plan *plan = TAILQ_FIRST(&queue->plans); plan; plan = TAILQ_NEXT(plan, link)) {
         if (!plan->outcome)
@@ -154,7 +157,7 @@ void plan_queue_review(plan_queue *queue, struct plan_list *ended)
         next = TAILQ_NEXT(plan, link);
         if (plan->outcome)
             continue;
-        plan->outcome = reason_to_end(queue, plan, undecided_count == 1);
+        plan->outcome = reason_to_end(queue, plan, undecided_count == 1 && !saw_small_plan);
         if (!plan->outcome) {
             if (plan->place == PLAN_ON_EXPRESS_THREAD)
                 review_express_run(queue, plan);

@@ -59,6 +59,7 @@ typedef struct plan_queue {
     unsigned thread_count;
     unsigned queue_length;
     int64_t time_limit_us;
+    atomic_bool saw_small_plan; /* since the last review. Any thread sets it, without the lock. */
     bool draining;
     bool cutting_off;
 } plan_queue;

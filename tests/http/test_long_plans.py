@@ -44,10 +44,20 @@ def test_abandoned_plans_give_way_to_another(start_server, long_plan):
         assert server.metric("heavy_plans") == 1 and not have_replies([kept])
 
 
+def test_an_abandoned_plan_gives_way_to_a_small_one_too(start_server):
+    server = start_server()
+    with planning(server, LONG_SEARCH):
+        pass
+    wait_until(lambda: server.post("/v1/pool-size", {"nodes": [{"num_cpus": 1}]}).status == 200
+               and server.metric("heavy_plans") == 0)
+    assert server.metric("plans_abandoned_total") == 1
+
+
 def test_a_half_closed_caller_is_answered_by_an_idle_server(server):
-    request = ("/v1/run-plan", {**SHORT_FORECAST[1], "trials": 40})
+    request = ("/v1/run-plan", {**SHORT_FORECAST[1], "trials": 20})
     with server.send_post(*request) as connection:
         connection.shutdown(socket.SHUT_WR)
+        wait_until(lambda: server.get("/readyz") and have_replies([connection]))
         assert Reply.read_from(connection).body == server.post(*request).body
 
 

@@ -120,7 +120,57 @@ TEST(amounts_read_as_people_and_tools_write_them)
     assert_int_equal(fp_parse_amount(&amount, "1e400", context), FP_OVER_LIMIT);
 }
 
-SUITE(CASE(the_pool_is_what_placing_clients_one_by_one_gives),
+TEST(a_reserve_takes_the_first_gpus)
+{
+    const fp_node node = {
+        .count = 1, .num_cpus = 64, .num_gpus = 3, .gpu_memory = {0, (double[]){8, 16, 40}, 3}};
+    fp_pool_spec spec = {&node, 1, .client.gpu_memory = 4, .reserve.num_gpus = 1};
+    assert_int_equal(pool_of(&spec), 4 + 10);
+    spec.gpu_reserves = (fp_gpu_reserve[]){{8, 0}, {4, 0}, {0, 50}};
+    spec.gpu_reserve_count = 3;
+    assert_int_equal(pool_of(&spec), 3 + 5);
+}
+
+TEST(a_plan_says_what_its_clients_share)
+{
+    const fp_node nodes[] = {
+        {.count = 1, .num_cpus = 9},
+        {.count = 2, .num_cpus = 9, .num_gpus = 2, .gpu_memory = {0, (double[]){8, 20}, 2}}};
+    const fp_pool_spec spec = {nodes, 2, .client = {.num_cpus = 1, .gpu_memory = 4},
+                               .reserve.num_cpus = 1};
+    fp_pool_plan plan;
+    assert_ok(fp_plan_pool(&plan, &spec, context));
+    assert_true(plan.pool_size == 14 && plan.shared_cpus == 16 && plan.clients_per_gpu == 5);
+}
+
+TEST(nodes_that_share_a_long_list_of_gpus_count_as_work)
+{
+    static double memory[1024];
+    static fp_node nodes[950];
+    for (size_t i = 0; i < FP_COUNT_OF(nodes); i++)
+        nodes[i] =
+            (fp_node){.count = 1, .num_cpus = 1, .num_gpus = 1024, .gpu_memory = {0, memory, 1024}};
+    context->step_limit = 1000000;
+    fp_pool_plan plan;
+    assert_int_equal(
+        fp_plan_pool(&plan, &(fp_pool_spec){nodes, 950, .client.num_cpus = 1}, context),
+        FP_OUT_OF_STEPS);
+}
+
+TEST(percentages_read_as_people_write_them)
+{
+    double percent;
+    assert_ok(fp_parse_percent(&percent, " 12.5 % ", context));
+    assert_near(percent, 12.5, 0);
+    static const char *const wrong[] = {"%", "10", "100.1%", "-1%", "1Gi%", "10%%", "2,5%"};
+    for (size_t i = 0; i < FP_COUNT_OF(wrong); i++)
+        assert_int_equal(fp_parse_percent(&percent, wrong[i], context), FP_INVALID);
+}
+
+SUITE(CASE(a_reserve_takes_the_first_gpus), CASE(a_plan_says_what_its_clients_share),
+      CASE(nodes_that_share_a_long_list_of_gpus_count_as_work),
+      CASE(percentages_read_as_people_write_them),
+      CASE(the_pool_is_what_placing_clients_one_by_one_gives),
       CASE(more_hardware_never_shrinks_a_pool),
       CASE(an_empty_pool_names_the_shortfall_and_a_size_that_fits),
       CASE(amounts_read_as_people_and_tools_write_them))

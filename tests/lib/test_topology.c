@@ -92,6 +92,38 @@ TEST(without_compute_devices_pci_ids_decide_and_earn_a_warning)
     assert_true(warned("gpus_from_pci_ids"));
 }
 
+TEST(an_integrated_gpu_is_no_card)
+{
+    const char *intel = PCI("00", "0380", "8086", DEVICE("ze0", ""));
+    assert_int_equal(load_devices(intel, "").gpu_count, 0);
+    /* Debian's hwloc has no compute device for the card, so only the other one has any. */
+    const fp_topology topology = load_devices(PCI("c5", "0300", "1002", DEVICE("opencl0d0", "")),
+                                              PCI("01", "0300", "10de", ""));
+    assert_int_equal(topology.gpu_count, 1);
+    assert_string_equal(topology.gpus[0].pci_bus_id, "0000:01:00.0");
+    const char *radeon = PCI("03", "0300", "1002", DEVICE("rsmi0", ""));
+    const char *with_processor =
+        PCI("c5", "0380", "1002",
+            DEVICE("rsmi1", "")) "<object type=\"PCIDev\" pci_busid=\"0000:c5:00.2\" "
+                                 "pci_type=\"1080 [1022:0001] [0000:0000] 00\"/>";
+    assert_int_equal(load_devices(radeon, with_processor).gpu_count, 1);
+}
+
+TEST(cuda_visible_devices_keeps_the_gpus_that_cuda_would)
+{
+    static const char *const known[][2] = {{NULL, "012"},      {"", ""},      {"-1", ""},
+                                           {"NoDevFiles", ""}, {"2,0", "02"}, {"0, 2", "02"},
+                                           {"0,7,1", "0"},     {"1,", "1"},   {"GPU-c", "2"},
+                                           {"GPU-x,0", ""},    {"MIG-5", "1"}};
+    for (size_t i = 0; i < FP_COUNT_OF(known); i++) {
+        fp_gpu_identity gpus[] = {
+            {0, "GPU-a1", 24, false}, {1, "GPU-b2", 8, false}, {2, "GPU-c3", 24, false}};
+        fp_mark_visible_gpus(gpus, FP_COUNT_OF(gpus), known[i][0]);
+        for (int gpu = 0; gpu < 3; gpu++)
+            assert_int_equal(gpus[gpu].visible, strchr(known[i][1], '0' + gpu) != NULL);
+    }
+}
+
 TEST(a_synthetic_machine_has_only_the_memory_that_it_states)
 {
     assert_int_equal(load((fp_topology_source){.synthetic = "numa:2 core:2 pu:1"}).memory_bytes, 0);
@@ -156,6 +188,7 @@ SUITE(CASE(a_gpu_with_three_os_devices_counts_once_and_one_with_none_not_at_all)
       CASE(gpus_are_numbered_by_bus_id_and_know_their_cores),
       CASE(gpu_memory_is_left_out_unless_each_gpu_has_it),
       CASE(without_compute_devices_pci_ids_decide_and_earn_a_warning),
+      CASE(an_integrated_gpu_is_no_card), CASE(cuda_visible_devices_keeps_the_gpus_that_cuda_would),
       CASE(a_synthetic_machine_has_only_the_memory_that_it_states),
       CASE(pus_count_as_cores_where_there_are_none),
       CASE(a_refused_description_never_gives_this_machine),

@@ -43,8 +43,9 @@ def selector_of(rule, owner):
 def term_selects(term, owner, pod):
     name = pod["metadata"]["namespace"]
     if "namespaces" in term or "namespaceSelector" in term:
-        in_scope = name in term.get("namespaces", []) or selects(
-            term.get("namespaceSelector"), {"kubernetes.io/metadata.name": name, **NAMESPACES[name]})
+        labels = {"kubernetes.io/metadata.name": name, **NAMESPACES[name]}
+        in_scope = (name in term.get("namespaces", [])
+                    or selects(term.get("namespaceSelector"), labels))
     else:
         in_scope = name == owner["metadata"]["namespace"]
     return in_scope and selects(selector_of(term, owner), labels_of(pod))
@@ -75,8 +76,8 @@ class Scheduler:
         self.quotas = cluster["quotas"]["items"]
         self.pod = cluster["pod"]
         self.spec = self.pod["spec"]
-        self.placed = [(pod, self.nodes[pod["spec"]["nodeName"]]) for pod in cluster["pods"]["items"]
-                       if pod["status"]["phase"] == "Running"]
+        self.placed = [(pod, self.nodes[pod["spec"]["nodeName"]])
+                       for pod in cluster["pods"]["items"] if pod["status"]["phase"] == "Running"]
         self.clients = 0
 
     def place(self, name):
@@ -110,7 +111,8 @@ class Scheduler:
         return [pod for pod, host in self.placed if host is node]
 
     def has_room(self, node):
-        return all(sum(stated(pod, "requests", name) or 0 for pod in [self.pod, *self.pods_on(node)])
+        pods = [self.pod, *self.pods_on(node)]
+        return all(sum(stated(pod, "requests", name) or 0 for pod in pods)
                    <= amount(node["status"]["allocatable"][name]) for name in ("cpu", "memory"))
 
     def suits(self, node):
@@ -144,8 +146,8 @@ class Scheduler:
         return all(any(together(node, host, key) for host in hosts) for key in keys)
 
     def is_not_repelled(self, node):
-        return not any(together(node, host, term["topologyKey"]) and term_selects(term, owner, other)
-                       for pod, host in self.placed
+        return not any(together(node, host, term["topologyKey"])
+                       and term_selects(term, owner, other) for pod, host in self.placed
                        for owner, other in ((self.pod, pod), (pod, self.pod))
                        for term in required(owner, "podAntiAffinity"))
 

@@ -7,6 +7,7 @@ import random
 
 HOST, ZONE, REGION, RACK = "kubernetes.io/hostname", "zone", "region", "rack"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+ADDRESSES = ["0.0.0.0", "192.0.2.1", "192.0.2.2"]
 NAMESPACES = {"mine": {"team": "ml"}, "ours": {"team": "ml"}, "theirs": {"team": "web"}}
 
 
@@ -82,7 +83,7 @@ class Sampler(random.Random):
     def port(self):
         return {"containerPort": 80, "hostPort": self.choice([80, 80, 81]),
                 **self.some((0.3, "protocol", lambda: self.choice(["TCP", "UDP"])),
-                            (0.5, "hostIP", lambda: self.choice(["0.0.0.0", "10.0.0.1", "10.0.0.2"])))}
+                            (0.5, "hostIP", lambda: self.choice(ADDRESSES)))}
 
     def pod(self, name, namespace, resources, port_chance):
         container = {"name": "c", "image": "x", "resources": resources,
@@ -115,7 +116,8 @@ class Sampler(random.Random):
             (0.2, "activeDeadlineSeconds", lambda: 600),
             (0.3, "priorityClassName", lambda: self.choice(["low", "high"]))))
         pod["spec"]["affinity"] = self.some(
-            (0.25, "nodeAffinity", lambda: {REQUIRED: {"nodeSelectorTerms": self.few(self.node_term)}}),
+            (0.25, "nodeAffinity", lambda: {
+                REQUIRED: {"nodeSelectorTerms": self.few(self.node_term)}}),
             (0.2, "podAffinity", lambda: {REQUIRED: self.few(self.pod_term)}),
             (0.4, "podAntiAffinity", lambda: {REQUIRED: self.few(self.pod_term)}))
         return pod
@@ -132,7 +134,8 @@ class Sampler(random.Random):
             spec["scopeSelector"] = {"matchExpressions": [{"scopeName": match.pop("key"), **match}]}
         used = {entry: "1Gi" if "memory" in entry else self.choice("012")}
         return {"apiVersion": "v1", "kind": "ResourceQuota", "spec": spec,
-                "metadata": {"name": f"q{index}", "namespace": self.choice(["mine", "mine", "ours"])},
+                "metadata": {"name": f"q{index}",
+                             "namespace": self.choice(["mine", "mine", "ours"])},
                 "status": {"hard": spec["hard"], "used": used}}
 
 

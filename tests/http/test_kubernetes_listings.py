@@ -69,6 +69,7 @@ def test_a_thousand_nodes_with_thirty_thousand_pods_are_counted(server):
     pods = [pod(f"app{i}", nodeName=f"n{i % 1000}", affinity={
         "podAntiAffinity": {REQUIRED: [term("fl" if i <= 100 else f"app{i}")]}})
         for i in range(30000)]
-    client = pod("fl", topologySpreadConstraints=[{**term("fl"), "topologyKey": ZONE, "maxSkew": 1}])
-    plan = server.post("/v1/pool-size", {"kubernetes": {"nodes": nodes, "pods": pods, "pod": client}})
+    spread = {**term("fl"), "topologyKey": ZONE, "maxSkew": 1}
+    cluster = {"nodes": nodes, "pods": pods, "pod": pod("fl", topologySpreadConstraints=[spread])}
+    plan = server.post("/v1/pool-size", {"kubernetes": cluster})
     assert (plan.json["pool_size"], plan.json["warnings"]) == (448 + 3 * 449, [])

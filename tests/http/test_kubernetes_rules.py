@@ -3,10 +3,20 @@ import collections
 import json
 import random
 
+import pytest
+
 from harness.kubernetes_oracle import Scheduler, place_all
 from harness.kubernetes_samples import sample_cluster
+from harness.server import Server
 
 SEEDS = range(1000)
+
+
+@pytest.fixture(scope="module")
+def server():
+    """Checking each reply against openapi.yaml would take most of the time."""
+    with Server() as running:
+        yield running
 
 
 def count(server, cluster):
@@ -55,7 +65,8 @@ def test_without_the_namespaces_a_count_is_the_same_or_a_warned_upper_bound(serv
         placed = place_all(cluster, min)
         plan = count(server, {**cluster, "namespaces": []})
         warned += bool(plan["warnings"])
-        assert plan["pool_size"] >= placed if plan["warnings"] else plan["pool_size"] == placed, seed
+        assert plan["pool_size"] >= placed, seed
+        assert plan["pool_size"] == placed or plan["warnings"], seed
     assert warned > 10
 
 

@@ -1,11 +1,10 @@
 #include "listings.h"
 
 #include "client_pod.h"
+#include "gaps.h"
 #include "gpu_labels.h"
 #include "objects.h"
 #include "read/json_heap.h"
-
-#include <string.h>
 
 static const api_field listing_fields[] = {
     API_JSON("nodes", api_kubernetes_listings, nodes, .required = true, .refuses_null = true),
@@ -101,68 +100,6 @@ static fp_status read_listings(fp_kubernetes_spec *spec, const api_kubernetes_li
     return FP_OK;
 }
 
-/* jq gives null for a command that failed, so a null is not taken to mean that there are none. */
-static fp_status warn_of_missing_listings(const api_cluster_request *request, fp_context *context)
-{
-    const api_kubernetes_listings *given = request->kubernetes;
-    if (!given->pods)
-        FP_TRY(fp_warn(
-            context, FP_CODE(pods_not_listed),
-            "\"kubernetes/pods\" is missing or null, so the count assumes that nothing runs "
-            "on the nodes. Add the output of `kubectl get pods -A -o json`, or [] for "
-            "empty nodes."));
-    if (json_is_null(json_object_get(given->whole, "quotas")))
-        FP_TRY(fp_warn(context, FP_CODE(constraint_not_applied),
-                       "\"kubernetes/quotas\" is null, as when its command fails, so the count "
-                       "assumes that there is no quota. Give [] if there is none."));
-    if (json_is_null(json_object_get(given->whole, "pod")) && !request->has_client)
-        FP_TRY(fp_warn(context, FP_CODE(ignored_field),
-                       "\"kubernetes/pod\" is null, as when its command fails, so the count is for "
-                       "a client of 1 CPU."));
-    return FP_OK;
-}
-
-static bool has_host_ports(const fp_pod *pod)
-{
-    bool found = pod->host_network;
-    for (size_t i = 0; i < pod->container_count; i++) {
-        for (size_t port = 0; port < pod->containers[i].port_count; port++)
-            found |= pod->containers[i].ports[port].host_port > 0;
-    }
-    return found;
-}
-
-/* Scripts may still have an earlier trim line, which gives each pod "taints" and drops its
- * namespace and its ports. */
-static fp_status warn_of_old_trim(const fp_kubernetes_spec *spec, const json_t *pods,
-                                  fp_context *context)
-{
-    const json_t *first = json_array_get(json_object_get(pods, "items"), 0);
-    if (!json_object_get(json_object_get(first, "spec"), "taints") || spec->pods[0].namespace_name)
-        return FP_OK;
-    const fp_pod *pod = spec->pod;
-    if (!pod || (pod->affinity.count + pod->spread_count == 0 && !has_host_ports(pod)))
-        return FP_OK;
-    return fp_warn(context, FP_CODE(constraint_not_applied),
-                   "The pods were trimmed of their namespaces and ports, which the pod's rules "
-                   "depend on, so fewer clients may fit. Trim them with the line in "
-                   "docs/kubernetes.md.");
-}
-
-static fp_status warn_of_unused_quota(const fp_kubernetes_spec *spec, fp_context *context)
-{
-    for (size_t i = 0; i < spec->quota_count; i++) {
-        const fp_resource_quota *quota = &spec->quotas[i];
-        if (quota->hard.count > 0 && quota->used.count == 0)
-            return fp_warn(
-                context, FP_CODE(constraint_not_applied),
-                "The quota \"%.100s\" has no status.used, so the count assumes that none "
-                "of it is used. Send the output of `kubectl get resourcequota -o json`.",
-                quota->name ? quota->name : "");
-    }
-    return FP_OK;
-}
-
 /* Moves an error from the library's spec to the request. */
 static fp_status trace_error(fp_status status, const documents *read,
                              const api_kubernetes_listings *given, fp_context *context)
@@ -204,9 +141,10 @@ static fp_status import_kubernetes(api_cluster *cluster, const api_cluster_reque
     cluster->nodes_at =
         json_object_get(given->nodes, "items") ? "kubernetes/nodes/items" : "kubernetes/nodes";
     cluster->client_at = given->pod ? "kubernetes/pod" : NULL;
-    FP_TRY(warn_of_missing_listings(request, context));
-    FP_TRY(warn_of_old_trim(spec, given->pods, context));
-    FP_TRY(warn_of_unused_quota(spec, context));
+    json_t *pod_items;
+    FP_TRY(find_items(&pod_items, given->pods));
+    FP_TRY(api_warn_of_missing_listings(given->whole, request->has_client, context));
+    FP_TRY(api_warn_of_partial_listings(spec, pod_items, context));
     return api_read_gpu_labels(cluster, spec, request->gpu_memory, context);
 }
 

@@ -124,3 +124,20 @@ fp_status fp_explain_other_gpus(fp_pool_spec *pool, fp_node *nodes, const fp_kub
     pool->why_empty = any_counted ? NULL : why_empty;
     return FP_OK;
 }
+
+fp_status fp_warn_of_actors_without_gpus(const fp_pool_spec *pool, fp_context *context)
+{
+    const fp_amounts *client = &pool->client;
+    if (pool->scheduler != FP_SCHEDULER_RAY || client->num_gpus + client->gpu_memory > 0)
+        return FP_OK;
+    for (size_t i = 0; i < client->resources.count; i++) {
+        const fp_resource *resource = &client->resources.items[i];
+        if (resource->amount > 0 && names_gpus(resource->name))
+            return fp_warn(context, FP_CODE(ignored_field),
+                           "%.100s limits the count, but Flower's line cannot ask for it, so Ray "
+                           "may hide the GPUs from the actors. Describe the nodes as Ray sees "
+                           "them, with \"ray\" or \"kuberay\", and give the client num_gpus.",
+                           resource->name);
+    }
+    return FP_OK;
+}

@@ -54,5 +54,6 @@ fp_status fp_kubernetes_constrain(fp_pool_spec *pool, fp_node *nodes,
         FP_TRY(fp_apply_sharing_rules(&placement));
     }
     FP_TRY(fp_apply_quotas(&placement));
+    FP_TRY(fp_warn_of_actors_without_gpus(pool, context));
     return warn_of_doubts(&placement);
 }

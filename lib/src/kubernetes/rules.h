@@ -63,4 +63,7 @@ fp_status fp_warn_of_requests(const fp_kubernetes_spec *spec, const fp_amounts *
 fp_status fp_explain_other_gpus(fp_pool_spec *pool, fp_node *nodes, const fp_kubernetes_spec *spec,
                                 const fp_columns *columns, fp_context *context);
 
+/* Flower asks Ray only for CPUs and GPUs, so a GPU that is a custom resource is not asked for. */
+fp_status fp_warn_of_actors_without_gpus(const fp_pool_spec *pool, fp_context *context);
+
 #endif

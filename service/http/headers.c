@@ -5,6 +5,7 @@
 
 enum {
     MAX_HEADER_KIB = 20,
+    MAX_ENTRIES = 150,    /* half of the buffer may be taken by bytes that follow the headers */
     BYTES_PER_ENTRY = 64, /* what libmicrohttpd takes for each header and query parameter */
 };
 
@@ -71,12 +72,12 @@ void headers_check(api_reply *reply, struct MHD_Connection *connection)
     /* The origin counts twice, since the reply may repeat it. */
     const size_t held_bytes = sent_bytes + found.entry_count * BYTES_PER_ENTRY + found.origin_bytes;
     const char *doubt = doubt_about_body(&found);
-    if (held_bytes > MAX_HEADER_KIB << 10) {
+    if (held_bytes > MAX_HEADER_KIB << 10 || found.entry_count > MAX_ENTRIES) {
         char detail[160];
         snprintf(detail, sizeof detail,
-                 "the request's line and headers take more than %d KiB: send fewer, or clear this "
-                 "site's cookies",
-                 MAX_HEADER_KIB);
+                 "the request's line and headers pass %d KiB or %d entries: send fewer, or clear "
+                 "this site's cookies",
+                 MAX_HEADER_KIB, MAX_ENTRIES);
         api_refuse(reply, API_HEADERS_TOO_LARGE, detail);
     } else if (doubt) {
         api_refuse(reply, API_BAD_REQUEST, doubt);

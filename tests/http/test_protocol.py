@@ -9,6 +9,8 @@ REPORT = b'{"workers": 1}'
 LENGTH = b"Content-Length: %d\r\n" % len(REPORT)
 CHUNKED = b"Transfer-Encoding: chunked\r\n"
 IN_CHUNKS = b"%x\r\n%s\r\n0\r\n\r\n" % (len(REPORT), REPORT)
+# It is sent early, so that it takes room in the connection's buffer, and it is never finished.
+NEXT_REQUEST = b"POST /stats HTTP/1.1\r\nContent-Length: 20000\r\n\r\n".ljust(12_000)
 
 
 def report(headers, body=REPORT):
@@ -43,14 +45,14 @@ def test_a_body_whose_end_is_in_doubt_is_refused_and_its_connection_closed(start
 
 @pytest.mark.parametrize("padding", [
     lambda size: b"X-Padding: " + b"x" * size + b"\r\n",
-    lambda size: b"X: 12345678901\r\n" * (size // 80),
+    lambda size: b"X: 1\r\n" * ((size - 19_000) // 20),
     lambda size: b"Origin: http://" + b"x" * (size // 2) + b"\r\n",
 ], ids=["one long", "many short", "repeated in the reply"])
 def test_at_any_size_of_headers_a_report_is_acknowledged_or_not_counted(start_server, padding):
     server = start_server("--cors-origin=*")
     statuses = []
     for size in range(19_000, 26_000, 31):
-        with server.send(report(LENGTH + padding(size))) as connection:
+        with server.send(report(LENGTH + padding(size)) + NEXT_REQUEST) as connection:
             statuses.append(Reply.read_from(connection).status)
     assert statuses == sorted(statuses) and set(statuses) == {200, 431}
     assert server.get("/stats").json["workers"] == statuses.count(200)

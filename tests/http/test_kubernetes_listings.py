@@ -8,6 +8,14 @@ import pytest
 from harness import ROOT
 from harness.cases import FOLDER, read_cases
 from harness.kubernetes_samples import HOST, REQUIRED, ZONE, sample_cluster
+from harness.server import Server
+
+
+@pytest.fixture(scope="module")
+def server():
+    """Checking each reply against openapi.yaml would take most of the time."""
+    with Server() as running:
+        yield running
 
 
 @pytest.fixture

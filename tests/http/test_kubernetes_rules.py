@@ -83,6 +83,7 @@ def test_flower_and_the_forecast_keep_within_the_rules(server):
         assert settings.json.get("limited_by") == plan.get("limited_by"), seed
         assert all(warning in settings.json["warnings"] for warning in plan["warnings"]), seed
         forecast = server.post("/v1/run-plan", {"pool": {"kubernetes": cluster}, "rows": [1],
-                                                "cost": {"overhead_ms": 1}, "trials": 1})
+                                                "cost": {"overhead_ms": 1},
+                                                "training": {"rounds": 1}})
         assert forecast.json["workers"] == plan["pool_size"], seed
     assert planned > 50

@@ -25,6 +25,10 @@ static fp_status warn_of_doubts(const fp_placement *placement)
         {doubts->namespace_labels,
          "A namespaceSelector depends on labels that are not listed, so fewer clients may fit. Add "
          "the output of `kubectl get namespaces -o json` as \"kubernetes/namespaces\"."},
+        {doubts->negated_namespaces,
+         "A namespaceSelector has only NotIn or DoesNotExist, and kube-scheduler 1.34 takes that "
+         "to select every namespace, so fewer clients may fit. List the term's \"namespaces\" "
+         "instead."},
         {doubts->own_limits,
          "A quota counts limits, and the count assumes that the client's equal its requests. With "
          "higher limits fewer fit. Send the pod as \"kubernetes/pod\"."},

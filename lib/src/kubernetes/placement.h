@@ -55,6 +55,7 @@ typedef struct fp_doubts {
     bool own_namespace;
     bool own_labels;
     bool namespace_labels;
+    bool negated_namespaces;
 } fp_doubts;
 
 typedef struct fp_placement {

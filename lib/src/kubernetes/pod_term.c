@@ -39,6 +39,19 @@ static fp_status guess_namespace(bool *selected, const fp_term_matcher *matcher,
     return FP_OK;
 }
 
+/*
+ * For a namespace that the client's own term turns down. kube-scheduler 1.34.3 selects it all the
+ * same if the selector only negates (NotIn, DoesNotExist), against what the API documents.
+ */
+static fp_status doubt_negation(const fp_term_matcher *matcher, fp_placement *placement)
+{
+    bool only_negates;
+    FP_TRY(fp_match_labels(&only_negates, &matcher->namespace_labels, &(fp_labels){0},
+                           placement->context));
+    placement->doubts.negated_namespaces |= only_negates;
+    return FP_OK;
+}
+
 static fp_status selects_namespace(bool *selected, const fp_term_matcher *matcher, const char *name,
                                    fp_placement *placement)
 {
@@ -51,8 +64,11 @@ static fp_status selects_namespace(bool *selected, const fp_term_matcher *matche
         return FP_OK;
     const fp_labels *labels = fp_namespace_labels(placement, name);
     if (labels)
-        return fp_match_labels(selected, &matcher->namespace_labels, labels, placement->context);
-    return guess_namespace(selected, matcher, name, placement);
+        FP_TRY(fp_match_labels(selected, &matcher->namespace_labels, labels, placement->context));
+    else
+        FP_TRY(guess_namespace(selected, matcher, name, placement));
+    return *selected || matcher->role == FP_TERM_REPELS_CLIENT ? FP_OK
+                                                               : doubt_negation(matcher, placement);
 }
 
 fp_status fp_term_selects(bool *selected, const fp_term_matcher *matcher, const fp_bound_pod *bound,

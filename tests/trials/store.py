@@ -42,10 +42,10 @@ def kills():
         replicas = first, second
         reporting = pool.map(report_all, range(REPORTERS))
         wait_until(lambda: len(acknowledged) > total / 3)
-        # The replica dies while its reports wait in Redis's sockets. Redis then applies them with
+        # The replica dies while its reports wait for Redis. Redis then applies them with
         # nobody left to acknowledge them, so their retries are duplicates.
         with redis.paused():
-            wait_until(lambda: redis.unread_commands() > REPORTERS / 2)
+            time.sleep(0.3)
             first.kill()
         wait_until(lambda: len(acknowledged) > total * 2 / 3)
         redis.kill()

@@ -72,6 +72,19 @@ TEST(each_size_of_pool_gives_the_next_job_to_its_first_free_worker)
     }
 }
 
+TEST(largest_first_keeps_the_long_job_from_coming_last)
+{
+    fp_run_spec spec = spec_for((int64_t[]){1, 1, 2, 4}, 2, 1);
+    spec.row_count = 4;
+    spec.events = true;
+    assert_near(plan_of(&spec).wall_clock.total_ms.p50, 5, 0);
+    spec.training.order = FP_ORDER_LARGEST_FIRST;
+    const fp_run_plan plan = plan_of(&spec);
+    assert_near(plan.wall_clock.total_ms.p50, 4, 0);
+    assert_true(plan.events[0].client == 3 && plan.events[1].client == 2 &&
+                plan.events[2].client == 0);
+}
+
 TEST(a_round_of_exponential_delays_takes_the_harmonic_number)
 {
     fp_run_spec spec = spec_for(equal_rows, 4, 400);
@@ -206,7 +219,7 @@ TEST(samples_are_fitted_or_refused_with_the_cause)
     assert_near(plan.cost.per_row_ms, 2.08, 0);
     assert_near(plan.cost.overhead_ms, 4.8, 0);
     assert_near(plan.cost.rmse_ms, sqrt(3.2), 1e-6);
-    spec.cost.sample_count = 1;
+    spec.cost.sample_count = 0;
     assert_refused(fp_plan_run(&plan, &spec, context), FP_INVALID, "/cost/samples");
     spec.cost = (fp_cost_spec){.samples = (fp_cost_sample[]){{10, 9}, {20, 5}}, .sample_count = 2};
     assert_refused(fp_plan_run(&plan, &spec, context), FP_INVALID, "/cost/samples");
@@ -243,6 +256,7 @@ TEST(nothing_runs_for_ever)
 SUITE(CASE(equal_clients_run_in_waves),
       CASE(one_worker_takes_the_sum_and_holds_delays_only_if_clients_sleep),
       CASE(each_size_of_pool_gives_the_next_job_to_its_first_free_worker),
+      CASE(largest_first_keeps_the_long_job_from_coming_last),
       CASE(a_round_of_exponential_delays_takes_the_harmonic_number),
       CASE(async_staleness_averages_the_other_clients_in_flight),
       CASE(a_trials_events_add_up_to_its_totals),

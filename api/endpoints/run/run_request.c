@@ -104,7 +104,7 @@ static API_SCHEMA(network_schema, "Network", api_network, network_fields);
 #define RUN_FIELDS                                                                                 \
     API_TRACE("pilot", api_run_request, trace),                                                    \
         API_COUNTS("rows", api_run_request, spec.rows, spec.row_count),                            \
-        API_POINTER("split", api_run_request, split, api_split_schema),                            \
+        API_POINTER("split", api_run_request, split, api_run_split_schema),                        \
         POSITIVE_COUNT("clients", api_run_request, spec.clients),                                  \
         API_OBJECT("balance", api_run_request, balance, balance_schema),                           \
         API_OBJECT("delays", api_run_request, delays, delay_schema),                               \
@@ -170,5 +170,6 @@ fp_status api_complete_run_spec(api_run_request *request, fp_context *context)
     if (!request->split->has_seed)
         request->split->spec.seed = spec->seed;
     spec->split = &request->split->spec;
+    spec->redraw_split = request->split->redraw;
     return FP_OK;
 }

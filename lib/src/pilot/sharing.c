@@ -6,23 +6,31 @@
  * phase, and the last jobs speed up. So this tries rising shares, and keeps the one under which
  * the jobs' unshared times agree best with their CPU times.
  */
+#include "algorithms/select.h"
 #include "algorithms/sort.h"
 #include "base/numbers.h"
 #include "stages.h"
 
 #include <fedplan/limits.h>
 
-#define SATURATED 0.8 /* of a host's cores. Ray and the driver take the rest. */
+/* Of a host's cores. Ray, the driver and other programs may have had the rest. */
+#define SATURATED 0.6
 #define SHARE_STEP 1.02
-/* A job gets up to this much less CPU than it wants, whatever the pool, as a logarithm. */
-#define MOST_LOST_CPU 0.1
-/* Where the jobs cannot tell, this weight favours one CPU: that of a single thread. */
-#define PULL_TO_ONE_CPU 0.02
+
+/*
+ * What is likely before the jobs are looked at, as standard deviations of logarithms. A job mostly
+ * wants one CPU, that of its single thread, and loses a little of what it is due to other programs.
+ */
+#define LIKELY_SHARE_SPREAD 0.35
+#define LIKELY_LOSS 0.15
+#define LEAST_VARIANCE 0.002
 /* No job counts as farther off than this, as a logarithm, so that a wild one has no say. */
 #define MOST_MISS 0.7
 
 enum {
     MOST_JOBS_TRIED = 5000,
+    MOST_INDEPENDENT_JOBS = 50, /* the jobs of one run err together */
+    LUCKY_PERCENTILE = 90,
     STEPS_PER_JOB = 20,
 };
 
@@ -106,7 +114,7 @@ static double read_clock(const unshared_clock *clock, double real_ms)
            (real_ms - fp_real_of(clock->moments[at].key)) / clock->slowdowns[at];
 }
 
-/* How badly the jobs agree with a share: their squared misses, beyond a loss that all have. */
+/* How unlikely a share is, by how far the jobs miss their CPU times beyond a loss that all have. */
 static fp_status judge_share(double *penalty, double cpu_share, const totals *sums,
                              fp_timelines warm, unshared_clock *clock, fp_context *context)
 {
@@ -129,18 +137,37 @@ static fp_status judge_share(double *penalty, double cpu_share, const totals *su
             }
         }
     }
-    const double loss = count > 0 ? fmin(fmax(sum / count, 0), MOST_LOST_CPU) : 0;
-    *penalty = squares - 2 * loss * sum + count * loss * loss +
-               PULL_TO_ONE_CPU * log(cpu_share) * log(cpu_share);
+    const double loss = count > 0 ? fmax(sum / count, 0) : 0;
+    const double variance = count > 0 ? fmax(squares / count - loss * loss, 0) : 0;
+    *penalty = fmin(count, MOST_INDEPENDENT_JOBS) * log(variance + LEAST_VARIANCE) +
+               pow(log(cpu_share) / LIKELY_SHARE_SPREAD, 2) + pow(loss / LIKELY_LOSS, 2);
+    return FP_OK;
+}
+
+/* No job gets more than it wants, so the luckiest jobs give the least that the share can be. */
+static fp_status find_least_share(double *share, fp_timelines warm, fp_context *context)
+{
+    double *shares;
+    FP_TRY(FP_ALLOC(context, shares, MOST_JOBS_TRIED));
+    size_t count = 0;
+    for (const fp_timeline *timeline = warm.items; timeline < warm.items + warm.count; timeline++) {
+        for (size_t i = 0; i < timeline->job_count && count < MOST_JOBS_TRIED; i++) {
+            if (fp_wall_ms(&timeline->jobs[i]) > 0)
+                shares[count++] =
+                    timeline->jobs[i].recorded->cpu_ms / fp_wall_ms(&timeline->jobs[i]);
+        }
+    }
+    *share = fmax(*share, fp_percentile(shares, count, LUCKY_PERCENTILE));
     return FP_OK;
 }
 
 static fp_status search_share(double *cpu_share, const totals *sums, fp_timelines warm,
                               unshared_clock *clock, fp_context *context)
 {
-    const double least = *cpu_share,
-                 most = fmin(least * (double)sums->most_workers * exp(MOST_LOST_CPU),
-                             fmax(sums->most_cores, 1));
+    const double most =
+        fmin(*cpu_share * (double)sums->most_workers * exp(LIKELY_LOSS), fmax(sums->most_cores, 1));
+    FP_TRY(find_least_share(cpu_share, warm, context));
+    const double least = *cpu_share = fmin(*cpu_share, most);
     double best_penalty;
     FP_TRY(judge_share(&best_penalty, least, sums, warm, clock, context));
     for (int step = (int)ceil(log(least) / log(SHARE_STEP)); pow(SHARE_STEP, step) <= most;
@@ -184,7 +211,9 @@ fp_status fp_undo_sharing(double *cpu_share, fp_timelines warm, fp_context *cont
     FP_TRY(FP_ALLOC(context, clock.moments, 2 * sums.most_workers));
     FP_TRY(FP_ALLOC(context, clock.unshared_ms, 2 * sums.most_workers));
     FP_TRY(FP_ALLOC(context, clock.slowdowns, 2 * sums.most_workers));
-    FP_TRY(search_share(cpu_share, &sums, warm, &clock, context));
+    /* Where messages fill the cores, the jobs mostly wait, and got the little that they wanted. */
+    if (sums.cpu_ms / (sums.wall_ms + sums.message_ms) * sums.most_workers_per_core >= SATURATED)
+        FP_TRY(search_share(cpu_share, &sums, warm, &clock, context));
     *cpu_share = fp_round_to(*cpu_share, 1e4);
     for (size_t i = 0; i < warm.count; i++)
         FP_TRY(move_times(&warm.items[i], worker_share(&sums, *cpu_share), &clock, context));

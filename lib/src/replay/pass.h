@@ -69,8 +69,8 @@ static inline fp_trial_draws fp_draws_of(const fp_run *run, int64_t trial)
     return (fp_trial_draws){fp_random_stream(spec->seed, FP_STREAM_TRIAL_COHORT, index),
                             fp_random_stream(spec->seed, FP_STREAM_TRIAL_DROPOUT, index),
                             fp_random_stream(spec->delays.seed, FP_STREAM_TRIAL_DELAY, index),
-                            fp_random_stream(spec->seed, (fp_stream)11, index),
-                            fp_random_stream(spec->seed, (fp_stream)12, index),
+                            fp_random_stream(spec->seed, FP_STREAM_TRIAL_EVALUATION, index),
+                            fp_random_stream(spec->seed, FP_STREAM_TRIAL_SCATTER, index),
                             index % run->splits * run->clients};
 }
 

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-#define FP_MAX_LABEL_BYTES 4096
+#define FP_MAX_CLASS_LABEL_BYTES 4096
 
 typedef enum fp_split_scheme {
     FP_SPLIT_IID,

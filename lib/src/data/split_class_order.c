@@ -171,10 +171,11 @@ fp_status fp_sort_classes(fp_data_set *data, uint32_t *order, fp_class_label *cl
 
 fp_status fp_check_label(fp_class_label label, fp_context *context)
 {
-    if (!label.text || strnlen(label.text, FP_MAX_LABEL_BYTES + 1) <= FP_MAX_LABEL_BYTES)
+    if (!label.text ||
+        strnlen(label.text, FP_MAX_CLASS_LABEL_BYTES + 1) <= FP_MAX_CLASS_LABEL_BYTES)
         return FP_OK;
     return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
                    "has a label of %zu bytes, and the limit is %d: send a short name or a number "
                    "for each class",
-                   strlen(label.text), FP_MAX_LABEL_BYTES);
+                   strlen(label.text), FP_MAX_CLASS_LABEL_BYTES);
 }

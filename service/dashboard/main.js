@@ -1,74 +1,86 @@
-// Shows the view that the URL names.
-import { askText, token } from "./api.js";
-import { html, part, saveFile } from "./dom.js";
-import { Panel } from "./panel.js";
-import { linkWith, loadState, page } from "./state.js";
-import { allocation } from "./view-allocation.js";
-import { cluster } from "./view-cluster.js";
-import { data } from "./view-data.js";
-import { delays } from "./view-delays.js";
-import { forecast } from "./view-forecast.js";
-import { stats } from "./view-stats.js";
+// Starts the page, and shows the view that the URL names.
+import { askText, token } from "./base/api.js";
+import { button, html, part, saveFile } from "./base/dom.js";
+import { watchToken } from "./page/access.js";
+import { watchDrops } from "./page/drop.js";
+import { clearNotice, notify } from "./page/notice.js";
+import { Panel, TYPING_PAUSE_MS } from "./page/panel.js";
+import { goTo, resetPlan, session, sessionEvents, startSession } from "./plan/session.js";
+import { planEvents } from "./plan/store.js";
+import { allocation } from "./views/allocation.js";
+import { choose } from "./views/choose.js";
+import { cluster } from "./views/cluster.js";
+import { data } from "./views/data.js";
+import { delays } from "./views/delays.js";
+import { forecast } from "./views/forecast.js";
+import { stats } from "./views/stats.js";
 
-const views = [cluster, data, delays, forecast, allocation, stats];
-const tabs = views.map(({ title }) => html("a", {}, title));
+const TOKEN_PAUSE_MS = 300;
+const VIEWS = [cluster, data, delays, forecast, choose, allocation, stats];
 
-function openView() {
-  const current = views.find(({ inputs }) => inputs.view === page.get("view")) ?? cluster;
-  views.forEach((view, i) => {
-    tabs[i].href = linkWith({ view: view.inputs.view });
-    tabs[i].ariaCurrent = view === current ? "page" : null;
+/** @type {Panel | undefined} */
+let panel;
+
+const tabs = VIEWS.map(({ form }) => {
+  const tab = html("a", {}, form.title);
+  tab.addEventListener("click", (event) => {
+    // With a key held, the link opens the plan in another tab.
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    goTo(form.name);
   });
-  document.title = `${current.title} · fedplan`;
-  return new Panel(current);
+  return tab;
+});
+
+function showLinkNotices() {
+  const dismiss = () => {
+    session.notices = [];
+    showLinkNotices();
+  };
+  part("#about-link").hidden = session.notices.length === 0;
+  part("#about-link").replaceChildren(
+    `${session.notices.join(" ")} `,
+    button("Dismiss", dismiss, { class: "link" }),
+  );
 }
 
-loadState();
-let panel = openView();
+function openView() {
+  const current = VIEWS.find(({ form }) => form.name === session.view) ?? cluster;
+  session.view = current.form.name;
+  VIEWS.forEach((view, i) => (tabs[i].ariaCurrent = view === current ? "page" : null));
+  document.title = `${current.form.title} · fedplan`;
+  clearNotice();
+  showLinkNotices();
+  panel?.stop();
+  panel = new Panel(current);
+}
 
-addEventListener("popstate", () => {
-  panel.stop();
-  loadState();
-  panel = openView();
+sessionEvents.addEventListener("open", openView);
+sessionEvents.addEventListener("link", () => {
+  const inputs = location.hash.replace(/^#view=[^&]*/, "");
+  VIEWS.forEach(({ form }, i) => (tabs[i].href = `#view=${form.name}${inputs}`));
+  panel?.form.refresh();
+});
+planEvents.addEventListener("edit", () => {
+  clearNotice();
+  panel?.form.refresh();
+  panel?.updateIn(TYPING_PAUSE_MS);
 });
 
 part("nav").append(...tabs);
-views.forEach(({ inputs: { view } }, i) => {
-  tabs[i].addEventListener("pointerdown", () => (tabs[i].href = linkWith({ view })));
-  // Following the link would load the state from it, and lose a listing too long to be there.
-  tabs[i].addEventListener("click", (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    panel.stop();
-    page.set("view", view);
-    history.pushState(null, "", linkWith());
-    panel = openView();
-  });
+part("#reset").addEventListener("click", () => {
+  resetPlan();
+  notify("The plan is the example again. The browser's Back brings yours back.");
 });
-
-part("#access").addEventListener("submit", (event) => event.preventDefault());
-const tokenInput = /** @type {HTMLInputElement} */ (part("#token"));
-tokenInput.addEventListener("input", () => {
-  token.set(tokenInput.value);
-  panel.updateIn(300);
-});
-
 // A plain link cannot carry the token.
 part("#reference").addEventListener("click", (event) => {
   if (!token.get()) return;
   event.preventDefault();
   askText({ path: "openapi.yaml" }).then(
     (text) => saveFile("openapi.yaml", text),
-    (error) => panel.fail(error),
+    (error) => notify(error.message),
   );
 });
-
-addEventListener("dragover", (event) => {
-  if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
-});
-addEventListener("drop", (event) => {
-  for (const file of event.dataTransfer?.files ?? []) {
-    event.preventDefault();
-    panel.drop(file);
-  }
-});
+watchToken(() => panel?.updateIn(TOKEN_PAUSE_MS));
+watchDrops();
+startSession();

@@ -1,32 +1,100 @@
-"""The dashboard in headless Chromium."""
+"""The dashboard in a headless browser: Chromium, or Firefox with FEDPLAN_BROWSER=firefox."""
+import json
 import os
+import shutil
+import subprocess
 from urllib.parse import urlencode
 
 from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
-from .server import wait_until
+from .server import environment, wait_until
 
-FLAGS = ["--headless=new", "--disable-background-networking", "--disable-component-update",
-         "--disable-dev-shm-usage", "--no-proxy-server", "--hide-scrollbars",
-         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+DESKTOP = {"width": 1280, "height": 900}
 
 
-class Page:
+class Chromium:
+    FLAGS = ["--headless=new", "--disable-background-networking", "--disable-component-update",
+             "--disable-dev-shm-usage", "--no-proxy-server", "--hide-scrollbars",
+             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
     def __init__(self, downloads):
-        self.downloads = downloads
         options = webdriver.ChromeOptions()
         # Chromium's sandbox refuses to run as root.
-        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+        for flag in self.FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        self.driver = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
+        service = webdriver.chrome.service.Service("/usr/bin/chromedriver")
+        self.driver = webdriver.Chrome(service=service, options=options)
         self.command("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(downloads))
         self.command("Browser.grantPermissions",
                      permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
-        self.reset()
+
+    def command(self, name, **arguments):
+        self.driver.execute_cdp_cmd(name, arguments)
+
+    def emulate(self, width, height, scheme):
+        self.command("Emulation.setDeviceMetricsOverride",
+                     width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.command("Emulation.setEmulatedMedia",
+                     features=[{"name": "prefers-color-scheme", "value": scheme}])
+
+    def console_errors(self):
+        """All but the browser's own line for a request that was refused."""
+        return [entry["message"] for entry in self.driver.get_log("browser")
+                if not (entry["source"] == "network" and "status of" in entry["message"]
+                        and "status of 404" not in entry["message"])]
+
+
+class Firefox:
+    """It calls its maker's servers, so run it under tests/real/on-loopback."""
+
+    def __init__(self, downloads):
+        options = webdriver.FirefoxOptions()
+        options.add_argument("-headless")
+        for name, value in {"browser.download.folderList": 2,
+                            "browser.download.dir": str(downloads),
+                            "browser.download.alwaysOpenPanel": False,
+                            "dom.events.testing.asyncClipboard": True,
+                            "network.proxy.type": 0,
+                            "ui.useOverlayScrollbars": 1}.items():
+            options.set_preference(name, value)
+        service = webdriver.firefox.service.Service(
+            shutil.which("geckodriver"), log_path=os.devnull,
+            service_args=["--allow-system-access"])
+        self.driver = webdriver.Firefox(service=service, options=options)
+
+    def in_browser(self, script, *arguments):
+        """Runs a script in the browser's own window, around the page."""
+        with self.driver.context(self.driver.CONTEXT_CHROME):
+            return self.driver.execute_script(script, *arguments)
+
+    def emulate(self, width, height, scheme):
+        # The window cannot be as narrow as a phone, but the page's frame in it can.
+        self.driver.set_window_size(DESKTOP["width"] + 100, DESKTOP["height"] + 200)
+        self.in_browser("const [width, height, scheme] = arguments, tab = gBrowser.selectedBrowser;"
+                        "tab.style.maxWidth = `${width}px`; tab.style.maxHeight = `${height}px`;"
+                        "tab.browsingContext.prefersColorSchemeOverride = scheme",
+                        width, height, scheme)
+
+    def console_errors(self):
+        return self.in_browser(
+            "const errors = Services.console.getMessageArray()"
+            "  .filter((each) => each.flags === 0 && each.sourceName?.startsWith('http'));"
+            "Services.console.reset();"
+            "return errors.map(String)")
+
+
+class Page:
+    """Fields are named by their control's id, which is a JSON Pointer."""
+
+    def __init__(self, downloads):
+        self.downloads = downloads
+        kind = {"chromium": Chromium, "firefox": Firefox}[os.getenv("FEDPLAN_BROWSER", "chromium")]
+        self.browser = kind(downloads)
+        self.driver = self.browser.driver
+        self.emulate()
 
     def __enter__(self):
         return self
@@ -34,53 +102,129 @@ class Page:
     def __exit__(self, *_):
         self.driver.quit()
 
-    def command(self, name, **arguments):
-        return self.driver.execute_cdp_cmd(name, arguments)
-
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
 
-    def emulate(self, width=1280, height=900, scheme="light"):
-        self.command("Emulation.setDeviceMetricsOverride",
-                     width=width, height=height, deviceScaleFactor=1, mobile=False)
-        self.command("Emulation.setEmulatedMedia",
-                     features=[{"name": "prefers-color-scheme", "value": scheme}])
+    def emulate(self, width=DESKTOP["width"], height=DESKTOP["height"], scheme="light"):
+        self.browser.emulate(width, height, scheme)
 
-    def reset(self):
+    def leave(self):
+        """What is opened next has nothing but its link to go by."""
+        self.run("try { sessionStorage.clear() } catch {}")
         self.driver.get("about:blank")
-        self.emulate()
+
+    def visit(self, link):
+        """Within one server's page only the fragment changes, which saves loading the page."""
+        self.run("document.querySelector('.answer')?.remove()")
+        self.driver.get(link)
+        self.settle()
 
     def open(self, url, view, inputs=()):
-        typed = {view + pointer: value for pointer, value in dict(inputs).items()}
-        self.driver.get(f"{url}/#{urlencode({'view': view, **typed})}")
+        """An input that starts with a slash is the view's own. Others are whole keys."""
+        typed = {view + key if key.startswith("/") else key: value
+                 for key, value in dict(inputs).items()}
+        self.visit(f"{url}/#{urlencode({'v': 2, 'view': view, **typed})}")
+
+    def reload(self):
+        self.driver.refresh()
         self.settle()
 
     def settle(self):
         wait_until(lambda: self.run("return !!document.querySelector('[aria-busy=false]')"))
-        self.run("return new Promise(requestAnimationFrame)")
 
     def find(self, selector):
         return self.driver.find_element("css selector", selector)
 
+    def field(self, pointer):
+        return self.driver.find_element("id", pointer)
+
+    def value(self, pointer):
+        return self.field(pointer).get_property("value")
+
+    def texts(self, selector):
+        return self.run("return [...document.querySelectorAll(arguments[0])]"
+                        ".map((each) => each.textContent)", selector)
+
     def text(self, selector):
-        return self.run("return document.querySelector(arguments[0])?.textContent ?? ''", selector)
+        return "".join(self.texts(selector)[:1])
+
+    def below(self, pointer):
+        """The notes and remarks under a field."""
+        return self.run("const below = document.getElementById(arguments[0])"
+                        "  .getAttribute('aria-describedby');"
+                        "return document.getElementById(below).textContent", pointer)
+
+    def figures(self):
+        return dict(self.run("return [...document.querySelectorAll('.figures dt')]"
+                             ".map((dt) => [dt.textContent, dt.nextSibling.firstChild.data])"))
 
     def drawing(self):
         return self.run("return [...document.querySelectorAll('figure svg')]"
                         ".map((each) => each.innerHTML).join()")
 
+    def in_view(self, selector):
+        """Whether it is on the screen, with nothing over it."""
+        return self.run("const element = document.querySelector(arguments[0]);"
+                        "const {x, y, width, height} = element.getBoundingClientRect();"
+                        "return element.contains("
+                        "  document.elementFromPoint(x + width / 2, y + height / 2))", selector)
+
     def enter(self, pointer, value):
-        control = self.driver.find_element("id", pointer)
+        control = self.field(pointer)
         if control.tag_name == "select":
             Select(control).select_by_value(value)
         else:
             control.send_keys(Keys.CONTROL + "a" + Keys.NULL, value or Keys.DELETE)
         self.settle()
 
-    def press(self, label):
-        self.driver.find_element("xpath", f'//*[self::a or self::button][.="{label}"]').click()
+    def paste(self, pointer, text):
+        """Through the clipboard, with a table in HTML beside the text, as spreadsheets copy."""
+        rows = "".join("<tr><td>" + line.replace("\t", "<td>") for line in text.splitlines())
+        self.field(pointer).send_keys(Keys.CONTROL + "a")
+        self.run("const parts = Object.entries(arguments[0])"
+                 "  .map(([type, text]) => [type, new Blob([text], {type})]);"
+                 "return navigator.clipboard.write([new ClipboardItem(Object.fromEntries(parts))])",
+                 {"text/plain": text, "text/html": f"<table>{rows}</table>"})
+        before = self.value(pointer)
+        self.driver.switch_to.active_element.send_keys(Keys.CONTROL + "v")
+        wait_until(lambda: self.value(pointer) != before)
+        self.settle()
 
-    def console_errors(self):
-        return [entry["message"] for entry in self.driver.get_log("browser")
-                if not (entry["source"] == "network" and "status of 4" in entry["message"]
-                        and "status of 404" not in entry["message"])]
+    def drop(self, content, pointer=None):
+        """Drops a file of text or bytes on a field, or else on the page."""
+        self.run("const [content, id] = arguments, dataTransfer = new DataTransfer();"
+                 "const part = Array.isArray(content) ? new Uint8Array(content) : content;"
+                 "dataTransfer.items.add(new File([part], 'dropped.txt'));"
+                 "const drop = new Event('drop', {bubbles: true});"
+                 "(document.getElementById(id) ?? document.body)"
+                 "  .dispatchEvent(Object.assign(drop, {dataTransfer}));"
+                 "return new Promise((resolve) => new MutationObserver(() => resolve())"
+                 "  .observe(document.body, {subtree: true, attributeFilter: ['aria-busy', 'hidden']}))",
+                 content if isinstance(content, str) else list(content), pointer)
+        self.settle()
+
+    def press(self, label, settle=True):
+        control = self.driver.find_element(
+            "xpath", f'//*[self::a or self::button or self::summary][.="{label}"]')
+        self.run("arguments[0].scrollIntoView({block: 'center'})", control)
+        control.click()
+        if settle:
+            self.settle()
+
+    def copied(self, label):
+        self.press(label)
+        wait_until(lambda: "Copied" in self.texts("button"))
+        return self.run("return navigator.clipboard.readText()")
+
+    def downloaded(self, name, label="Download the table"):
+        path = self.downloads / name
+        path.unlink(missing_ok=True)
+        self.press(label)
+        return wait_until(lambda: path.exists() and path.read_text())
+
+    def curl_replies(self, **settings):
+        """Runs what "Copy as curl" gives, in the folder of downloads."""
+        printed = subprocess.check_output(
+            ["bash"], input=self.copied("Copy as curl"), text=True, cwd=self.downloads,
+            env=environment(no_proxy="*", **settings))
+        return [json.loads(line) for line in printed.splitlines()]

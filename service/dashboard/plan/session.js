@@ -1,0 +1,90 @@
+// Keeps the plan through Back, Forward and a reload.
+//
+// Each entry of the browser's history names a view and the id of a plan. Moving between entries of
+// one plan changes only the view, so the edits stay. The newest plan is also in the tab's storage,
+// which has room for listings that a link must leave out. Any other entry is read from its link.
+import { readLink, writeLink } from "./link.js";
+import { plan, planEvents } from "./store.js";
+
+const STORAGE_KEY = "fedplan-plan";
+// Browsers refuse a page that rewrites its URL some ten times a second for long.
+const LINK_PAUSE_MS = 120;
+
+let planId = "";
+let linkTimer = 0;
+
+/** Sends "open" when another view or plan is to be shown, and "link" when the URL has changed. */
+export const sessionEvents = new EventTarget();
+
+export const session = {
+  view: "",
+  /** What the user should know about the link that the plan came from. @type {string[]} */
+  notices: [],
+  /** The inputs that the URL has no room for. @type {string[]} */
+  leftOut: [],
+};
+
+function store() {
+  try {
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ planId, edits: plan.edits() }));
+  } catch {
+    // The plan is larger than the storage. A reload then reads the link, which names what it lacks.
+    sessionStorage.removeItem(STORAGE_KEY);
+  }
+}
+
+/** @param {"pushState" | "replaceState"} method */
+function updateUrl(method) {
+  clearTimeout(linkTimer);
+  const { link, leftOut } = writeLink(session.view, plan.edits());
+  history[method]({ planId }, "", link);
+  session.leftOut = leftOut;
+  sessionEvents.dispatchEvent(new Event("link"));
+}
+
+/** @param {import("./store.js").Edits} edits @param {string[]} notices */
+function beginPlan(edits, notices, id = String(Math.random())) {
+  planId = id;
+  session.notices = notices;
+  plan.replace(edits);
+  store();
+}
+
+function followHistory() {
+  const { view, edits, notices } = readLink(location.hash);
+  const wantedId = history.state?.planId;
+  session.view = view;
+  if (wantedId !== planId) {
+    const stored = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null");
+    beginPlan(stored && stored.planId === wantedId ? stored.edits : edits, notices, wantedId);
+  }
+  updateUrl("replaceState");
+  sessionEvents.dispatchEvent(new Event("open"));
+}
+
+/** @param {string} view */
+export function goTo(view) {
+  if (view === session.view) return;
+  updateUrl("replaceState");
+  session.view = view;
+  updateUrl("pushState");
+  sessionEvents.dispatchEvent(new Event("open"));
+}
+
+/** The plan before it stays one step back in the history. */
+export function resetPlan() {
+  updateUrl("replaceState");
+  beginPlan({ typed: {}, missing: [] }, []);
+  updateUrl("pushState");
+  sessionEvents.dispatchEvent(new Event("open"));
+}
+
+export function startSession() {
+  addEventListener("popstate", followHistory);
+  planEvents.addEventListener("edit", () => {
+    store();
+    clearTimeout(linkTimer);
+    linkTimer = setTimeout(() => updateUrl("replaceState"), LINK_PAUSE_MS);
+  });
+  followHistory();
+}

@@ -1,0 +1,103 @@
+"""The one plan: across views, through the history, and in links."""
+import json
+from urllib.parse import urlencode
+
+from harness.cases import FOLDER
+from harness.server import wait_until
+
+SMALL_CLIENT = {"/client/num_cpus": "1", "/client/gpu_memory": "", "/client/memory": "1Gi",
+                "/reserve/memory": "", "plan/runner": "plain"}
+
+
+def listing(name):
+    return (FOLDER / "clusters" / name).read_text()
+
+
+def test_the_views_share_one_client_count(page, server):
+    page.open(server.url, "cluster", {"forecast/training/rounds": "4"})
+    page.enter("/clients", "64")
+    assert "num-supernodes=64 " in page.text("#flower-line")
+    for view in "Data", "Delays", "Forecast":
+        page.press(view)
+        assert page.value("/clients") == "64"
+    assert page.curl_replies()[0]["clients"] == 64
+
+
+def test_an_edit_outlives_back_and_forward(page, server):
+    page.open(server.url, "allocation")
+    page.press("Delays")
+    page.field("/sigma").send_keys("5")
+    page.driver.back()
+    wait_until(lambda: page.text("[aria-current]") == "Allocation")
+    page.press("Delays")
+    assert page.value("/sigma") == "0.75" and "sigma=0.75" in page.driver.current_url
+
+
+def test_back_undoes_a_reset(page, server):
+    page.open(server.url, "delays", {"/sigma": "2"})
+    page.press("Reset the plan")
+    assert page.value("/sigma") == "0.7"
+    page.driver.back()
+    wait_until(lambda: page.value("/sigma") == "2")
+
+
+def test_a_listing_too_long_for_a_link_outlives_a_reload_and_is_missed_elsewhere(page, server):
+    nodes = [{"node_id": f"{i:0600}", "state": "ALIVE",
+              "resources_total": {"CPU": 2, "memory": 2**33}} for i in range(900)]
+    page.open(server.url, "cluster", SMALL_CLIENT)
+    page.drop(json.dumps(nodes))
+    assert page.figures()["Workers in the pool"] == "1,800"
+    assert "too long for a link" in page.below("/listing")
+    page.reload()
+    assert page.figures()["Workers in the pool"] == "1,800"
+
+    link = page.driver.current_url
+    page.leave()
+    page.visit(link)
+    assert page.figures() == {} and "Paste or drop it again" in page.below("/listing")
+    page.press("Go on without it")
+    assert page.figures()["Workers in the pool"] == "128"
+
+
+def test_what_is_cleared_or_removed_leaves_the_link(page, server):
+    page.open(server.url, "cluster", {**SMALL_CLIENT, "/nodes/1/name": "private",
+                                      "/listing": listing("k8s-nodes.json")})
+    page.drop(listing("k8s-pods.json"))
+    assert "cluster/pods" in page.driver.current_url
+    page.press("Clear")
+    page.find('[aria-label="Remove node 2"]').click()
+    page.settle()
+    assert "pods" not in page.driver.current_url and "private" not in page.driver.current_url
+
+
+def released_link(server, view, typed):
+    return f"{server.url}/#{urlencode({'view': view, **typed})}"
+
+
+def test_a_released_link_opens_the_same_forecast(page, server):
+    """The request is the one that release 0.1.0 sent for this link."""
+    request = {
+        "workers": 8, "cost": {"overhead_ms": 800, "per_row_ms": 12}, "seed": 0,
+        "training": {"rounds": 5, "clients_per_round": 30, "over_selection": 1.2,
+                     "server_ms": 1500, "dropout": 0.05},
+        "split": {"class_counts": {"cat": 700, "1": 800, "2": 900}, "clients": 40,
+                  "scheme": "dirichlet", "alpha": 0.3, "min_rows": 10},
+        "delays": {"type": "trace", "samples_ms": [420, 5]}}
+    typed = {"forecast/training/rounds": 5, "data/clients": 40, "cluster/clients": 70,
+             "data/class_counts": "700,800,900", "data/names": "cat",
+             "delays/type": "trace", "delays/samples_ms": "420,5"}
+    page.visit(released_link(server, "forecast", typed))
+    assert page.curl_replies() == [server.post("/v1/run-plan", request).json]
+    assert "Its cluster view had 70 clients. Now all have 40." in page.text("#about-link")
+
+    page.visit(released_link(server, "forecast", {**typed, "forecast/workers": ""}))
+    assert "42 workers, from Cluster" in page.text(".sources")
+
+
+def test_a_released_link_keeps_its_own_views_example(page, server):
+    page.visit(released_link(server, "delays", {"delays/sigma": 1}))
+    assert page.value("/clients") == "1000"
+    page.visit(released_link(server, "cluster", {"cluster/clients": 70}))
+    assert (page.value("/clients"), page.value("/client/num_gpus")) == ("70", "0.2")
+    page.reload()
+    assert page.value("/client/num_gpus") == "0.2"

@@ -1,0 +1,21 @@
+"""A made-up run: 8 clients on 2 workers, at 1 s a job and 10 ms a row."""
+import json
+
+ROUND_MS = 24_200
+
+
+def phase_of(round_number):
+    start_ms = (round_number - 1) * ROUND_MS
+    free_ms, jobs = [start_ms, start_ms], []
+    for client in range(8):
+        rows, worker = 100 * (client + 1), client % 2
+        job_start_ms = free_ms[worker]
+        free_ms[worker] += 1000 + 10 * rows
+        jobs.append({"client": client, "rows": rows, "host": "box", "cores": 8,
+                     "worker": str(worker), "start_ms": job_start_ms, "end_ms": free_ms[worker]})
+    return {"round": round_number, "phase": "train", "clients": 8, "sent": 8,
+            "start_ms": start_ms, "end_ms": start_ms + ROUND_MS, "jobs": jobs}
+
+
+def steady_trace(rounds):
+    return "".join(json.dumps(phase_of(number)) + "\n" for number in range(1, rounds + 1))

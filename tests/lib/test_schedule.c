@@ -161,6 +161,60 @@ TEST(idle_workers_is_given_only_for_more_workers_than_clients)
     }
 }
 
+/* One fast worker holds nearly all clients, and no other can take one off it. */
+TEST(a_crowded_worker_does_not_take_the_search_past_its_budget)
+{
+    enum {
+        CLIENTS = 20000,
+        WORKERS = CLIENTS / 10 + 1
+    };
+    static double costs[CLIENTS + 1];
+    static fp_schedule_worker workers[WORKERS];
+    for (size_t i = 0; i <= CLIENTS; i++)
+        costs[i] = i < CLIENTS ? 100 : 101;
+    for (size_t i = 0; i < WORKERS; i++)
+        workers[i].speed = i == 0 ? CLIENTS / 1.5 : 1;
+    const fp_schedule_spec spec = {costs, CLIENTS + 1, workers, WORKERS, .effort = 0.05};
+    fp_schedule plan;
+    assert_ok(fp_plan_schedule(&plan, &spec, context));
+    assert_true(context->steps < 5000000);
+}
+
+TEST(fifo_makespan_is_that_of_giving_each_client_to_the_first_free_worker)
+{
+    for (int number = 0; number < 200; number++) {
+        double costs[MOST_CLIENTS], work[MOST_WORKERS] = {0}, makespan = 0;
+        fp_schedule_worker workers[MOST_WORKERS];
+        fp_schedule_spec spec = random_spec(costs, workers, number, MOST_CLIENTS, MOST_WORKERS);
+        spec.effort = 0;
+        for (size_t i = 0; i < spec.client_count; i++) {
+            size_t first = 0;
+            for (size_t worker = 1; worker < (size_t)spec.worker_count; worker++) {
+                if (time_on(&spec, worker, work[worker]) < time_on(&spec, first, work[first]))
+                    first = worker;
+            }
+            work[first] += costs[i] + spec.overhead;
+            makespan = fmax(makespan, time_on(&spec, first, work[first]));
+        }
+        assert_near(plan_of(&spec).fifo_makespan, makespan, 1e-12 * makespan);
+    }
+}
+
+/* Costs that are not decimals take 52 bits, which leaves a word no room for 5,000 workers. */
+TEST(many_workers_share_costs_of_many_digits)
+{
+    enum {
+        WORKERS = 5000
+    };
+    static double costs[3 * WORKERS];
+    for (size_t i = 0; i < FP_COUNT_OF(costs); i++)
+        costs[i] = i == 0 ? 1e6 * M_PI : M_PI;
+    const fp_schedule_spec spec = {costs, FP_COUNT_OF(costs), .worker_count = WORKERS};
+    fp_schedule plan;
+    assert_ok(fp_plan_schedule(&plan, &spec, context));
+    assert_true(plan.makespan == costs[0] && plan.fifo_makespan == costs[0]);
+}
+
 TEST(bad_costs_and_speeds_are_refused_at_their_place)
 {
     fp_schedule plan;
@@ -175,4 +229,7 @@ SUITE(CASE(the_bound_is_true_and_optimal_is_claimed_only_for_the_optimum),
       CASE(the_result_is_never_worse_than_longest_first),
       CASE(perfect_packings_come_within_a_thousandth_on_average), CASE(decimal_costs_add_exactly),
       CASE(idle_workers_is_given_only_for_more_workers_than_clients),
+      CASE(a_crowded_worker_does_not_take_the_search_past_its_budget),
+      CASE(fifo_makespan_is_that_of_giving_each_client_to_the_first_free_worker),
+      CASE(many_workers_share_costs_of_many_digits),
       CASE(bad_costs_and_speeds_are_refused_at_their_place))

@@ -150,6 +150,43 @@ TEST(classes_sort_by_value_only_when_all_are_integers)
     assert_string_equal(plan_of(&spec).classes[2].text, "10");
 }
 
+TEST(labels_as_plain_numbers_give_the_same_plan_however_far_apart)
+{
+    for (int number = 0; number < 400; number++) {
+        fp_class_label labels[MOST_ROWS];
+        int32_t numbers[MOST_ROWS];
+        fp_split_spec spec = random_spec(labels, number);
+        const int32_t gap = (int32_t[]){1, -70, 700000000}[number % 3];
+        for (size_t row = 0; row < spec.label_count; row++)
+            labels[row].number = numbers[row] = (int32_t)(labels[row].number - 2) * gap;
+        fp_split_plan want;
+        if (fp_plan_split(&want, &spec, context) != FP_OK)
+            continue;
+        spec.labels = NULL;
+        spec.label_numbers = numbers;
+        const fp_split_plan got = plan_of(&spec);
+        assert_int_equal(got.class_count, want.class_count);
+        assert_memory_equal(got.classes, want.classes, got.class_count * sizeof *got.classes);
+        assert_memory_equal(got.indices, want.indices, spec.label_count * sizeof *got.indices);
+    }
+}
+
+TEST(a_label_may_be_as_long_as_its_limit_and_still_sorts_by_value)
+{
+    static char digits[FP_MAX_CLASS_LABEL_BYTES + 2];
+    memset(digits, '1', FP_MAX_CLASS_LABEL_BYTES);
+    const fp_class_label labels[] = {
+        {.number = 9}, {.text = digits}, {.text = "-20"}, {.text = "-3"}};
+    fp_split_spec spec = {.clients = 1, .labels = labels, .label_count = 4};
+    fp_split_plan plan = plan_of(&spec);
+    assert_string_equal(plan.classes[0].text, "-20");
+    assert_ptr_equal(plan.classes[3].text, digits);
+    digits[FP_MAX_CLASS_LABEL_BYTES] = '1';
+    assert_refused(fp_plan_split(&plan, &spec, context), FP_OVER_LIMIT, "/labels/1");
+    spec = (fp_split_spec){.clients = 1, .class_counts = {(int64_t[]){1, 1}, labels, 2}};
+    assert_refused(fp_plan_split(&plan, &spec, context), FP_OVER_LIMIT, "/class_counts");
+}
+
 TEST(the_minimum_is_met_by_moving_just_the_missing_rows)
 {
     const int64_t counts[] = {5000, 5000, 5000, 5000, 5000, 5000, 5000, 5000, 5000, 5000};
@@ -307,6 +344,8 @@ TEST(what_cannot_be_done_is_refused_at_its_field)
 SUITE(CASE(each_row_goes_to_one_client_and_each_scheme_keeps_its_promise),
       CASE(label_counts_do_not_depend_on_the_order_of_rows_or_on_indices),
       CASE(classes_sort_by_value_only_when_all_are_integers),
+      CASE(labels_as_plain_numbers_give_the_same_plan_however_far_apart),
+      CASE(a_label_may_be_as_long_as_its_limit_and_still_sorts_by_value),
       CASE(the_minimum_is_met_by_moving_just_the_missing_rows),
       CASE(dirichlet_shares_have_the_variance_of_the_distribution),
       CASE(dirichlet_shares_have_the_quantiles_of_the_distribution),

@@ -1,0 +1,103 @@
+"""Follows the guide with a real model: a pilot, the settings, a forecast, and the run itself.
+
+`guide [ACTORS...]` pilots on the pool that is named first, and forecasts and runs each other one.
+With no arguments, it pilots on one actor and runs on the pool that flower-settings chooses,
+and then lifts the cap on a pool above it.
+"""
+import os
+import sys
+import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import flwr
+from sklearn.datasets import load_digits
+
+import fedplan
+from harness.server import Server
+
+from .flower_run import duration_ms, line_for, most_at_once, run_flower
+
+CLIENTS = 20
+PILOT_ROUNDS = 5
+ROUNDS = 30
+SHOWN_ROUNDS = (3, 5, 10, 15, 20, 25)
+WORST_MISS = 0.12
+APP = {"model": "digits", "fraction_train": 0.5, "fraction_evaluate": 0.5}
+
+
+def watch(client, run, finished):
+    """The last forecast that /stats gave at each count of rounds done."""
+    forecasts = {}
+    while not finished():
+        forecast = client.forecast(run, rounds=ROUNDS)
+        forecasts[forecast["rounds_done"]] = forecast
+        time.sleep(0.4)
+    return forecasts
+
+
+def show(name, total_ms, measured_ms):
+    miss = total_ms["p50"] / measured_ms - 1
+    print(f"| {name} | {total_ms['p50'] / 1000:.1f} s | {total_ms['p05'] / 1000:.1f} to "
+          f"{total_ms['p95'] / 1000:.1f} s | {measured_ms / 1000:.1f} s | {miss:+.1%} |",
+          flush=True)
+    return abs(miss)
+
+
+def forecast_and_run(server, split, pilot, line, workers):
+    """Returns the miss of the pilot's forecast, and that of the last live one."""
+    client, run = fedplan.Client(server.url), f"{workers}-actors"
+    plan = client.run_plan(pilot=pilot, rows=split["rows"], workers=workers,
+                           training={"rounds": ROUNDS})
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(run_flower, line, split, **APP, rounds=ROUNDS,
+                                 also_to=f"{server.url}/stats?run={run}")
+        live = watch(client, run, running.done)
+    phases, _ = running.result()
+    assert most_at_once(phases) == workers
+    assert client.trace(run) == phases
+    assert client.forecast(run, rounds=ROUNDS)["remaining_ms"]["p95"] == 0
+
+    measured_ms = duration_ms(phases)
+    misses = [show(f"{workers} actors, by the pilot", plan["wall_clock"]["total_ms"], measured_ms)]
+    for done in SHOWN_ROUNDS:
+        if done in live and live[done]["remaining_ms"]:
+            total_ms = {name: live[done]["elapsed_ms"] + remaining_ms
+                        for name, remaining_ms in live[done]["remaining_ms"].items()}
+            misses.append(show(f"live, after {done} rounds", total_ms, measured_ms))
+    assert len(misses) > 1, "/stats gave no forecast"
+    return misses[0], misses[-1]
+
+
+def show_lifted_cap(split):
+    cap = min(32, os.cpu_count() + 4)
+    largest = max(split["indices"], key=len)
+    phases, _ = run_flower(line_for(cap + 2, cap + 2), {"indices": [largest] * (cap + 2)},
+                           env={"LIFT_CAP": "1"}, model="digits", rounds=3)
+    print(f"\nWith the cap of {cap} lifted, {cap + 2} actors ran {most_at_once(phases)} at once.")
+    assert most_at_once(phases) > cap
+
+
+def main():
+    warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+    pilot_actors, *pools = map(int, sys.argv[1:] or [1])
+    with Server() as server:
+        client = fedplan.Client(server.url)
+        split = client.partition_split(labels=load_digits().target, clients=CLIENTS,
+                                       scheme="dirichlet", alpha=0.5, min_rows=16, indices=True)
+        pilot, _ = run_flower(line_for(pilot_actors, CLIENTS), split, **APP, rounds=PILOT_ROUNDS)
+        line = client.text.flower_settings(pilot=pilot).strip()
+        print(f"The pilot on {pilot_actors} actors gives `{line}`.\n")
+        lines = ({actors: line_for(actors, CLIENTS) for actors in pools}
+                 or {client.flower_settings(pilot=pilot)["at_once"]: line})
+        print(f"| {ROUNDS} rounds on Flower {flwr.__version__} | Forecast | p05 to p95 | Measured "
+              "| Miss |\n|---|---|---|---|---|")
+        misses = [miss for workers, line in lines.items()
+                  for miss in forecast_and_run(server, split, pilot, line, workers)]
+    if not pools:
+        show_lifted_cap(split)
+    sys.exit(max(misses) > WORST_MISS)
+
+
+if __name__ == "__main__":
+    main()

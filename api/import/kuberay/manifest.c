@@ -64,7 +64,7 @@ static fp_status warn_of(const doubts *found, fp_context *context)
                        found->rounded.node.name, fp_show_real(found->rounded.fractional_cpus).text,
                        fp_show_real(found->rounded.node.num_cpus).text));
     if (found->unlimited.node.name)
-        FP_TRY(fp_warn(context, FP_CODE(memory_unknown),
+        FP_TRY(fp_warn(context, FP_CODE(memory_not_counted),
                        "Group \"%.100s\" has no memory limit, so it counts as holding no client, "
                        "though Ray may put some there. Set resources.limits.memory; KubeRay does "
                        "not read the request.",

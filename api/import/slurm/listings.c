@@ -56,16 +56,16 @@ static fp_status read_listings(api_slurm_cluster *slurm, size_t *node_count,
 static fp_status name_gpu_models(api_cluster *cluster, size_t index, const api_slurm_node *listed,
                                  fp_context *context)
 {
-    if (listed->gpu_type_count == 1)
-        cluster->gpu_models[index] = listed->gpus[0].type;
-    if (listed->gpu_type_count <= 1)
+    if (listed->layout.gpu_type_count == 1)
+        cluster->gpu_models[index] = listed->layout.gpus[0].type;
+    if (listed->layout.gpu_type_count <= 1)
         return FP_OK;
     const char **models;
     FP_TRY(FP_ALLOC(context, models, listed->node.num_gpus));
     cluster->mixed_gpu_models[index] = models;
-    for (size_t type = 0; type < listed->gpu_type_count; type++) {
-        for (int64_t i = 0; i < listed->gpus[type].count; i++)
-            *models++ = listed->gpus[type].type;
+    for (size_t type = 0; type < listed->layout.gpu_type_count; type++) {
+        for (int64_t i = 0; i < listed->layout.gpus[type].count; i++)
+            *models++ = listed->layout.gpus[type].type;
     }
     return FP_OK;
 }
@@ -95,7 +95,7 @@ static fp_status keep_to_partition(api_cluster *cluster, const api_slurm_cluster
         if (!inside)
             node->excluded = outside;
         else if (!node->excluded)
-            node->excluded = slurm->chosen->closed;
+            node->excluded = limits->closed;
         fp_slurm_limit_node(node, limits);
     }
     return FP_OK;
@@ -129,6 +129,8 @@ static fp_status warn_of_limits(api_cluster *cluster, const api_cluster_request 
                                 api_call *call)
 {
     const api_slurm_cluster *slurm = cluster->details;
+    if (request->slurm->keeps_to_limits)
+        return FP_OK;
     if (!slurm->chosen && request->slurm->partitions)
         return fp_warn(call->context, FP_CODE(ignored_field),
                        "\"partitions\" has no effect without \"partition\", so this counts all "

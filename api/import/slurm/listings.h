@@ -9,6 +9,7 @@ typedef struct api_slurm_listings {
     const char *nodes;
     const char *partitions;
     const char *partition;
+    bool keeps_to_limits; /* no field: the endpoint applies each partition's limits itself */
 } api_slurm_listings;
 
 API_DECLARE_SCHEMA(api_slurm_schema, api_slurm_listings);

@@ -52,10 +52,11 @@ static fp_status read_cpus(api_slurm_node *listed, const api_slurm_record *recor
     FP_TRY(api_read_slurm_count(&total, record, TOTAL_CPUS, context));
     FP_TRY(api_read_slurm_count(&effective, record, EFFECTIVE_CPUS, context));
     FP_TRY(api_read_slurm_count(&system_cores, record, SYSTEM_CORES, context));
-    FP_TRY(api_read_slurm_count(&listed->threads_per_core, record, THREADS_PER_CORE, context));
-    if (listed->threads_per_core == 0)
-        listed->threads_per_core = 1;
-    const double system_cpus = (double)system_cores * (double)listed->threads_per_core;
+    FP_TRY(
+        api_read_slurm_count(&listed->layout.threads_per_core, record, THREADS_PER_CORE, context));
+    if (listed->layout.threads_per_core == 0)
+        listed->layout.threads_per_core = 1;
+    const double system_cpus = (double)system_cores * (double)listed->layout.threads_per_core;
     listed->node.host_cpus = (double)total;
     listed->node.num_cpus =
         record->values[EFFECTIVE_CPUS] ? (double)effective : fmax((double)total - system_cpus, 0);
@@ -136,8 +137,8 @@ static fp_status read_gpus(api_slurm_node *listed, const api_slurm_record *recor
         return FP_OK;
     fp_slurm_gpus *kept;
     FP_TRY(FP_ALLOC(context, kept, count));
-    listed->gpus = memcpy(kept, found, count * sizeof *kept);
-    listed->gpu_type_count = count;
+    listed->layout.gpus = memcpy(kept, found, count * sizeof *kept);
+    listed->layout.gpu_type_count = count;
     return FP_OK;
 }
 

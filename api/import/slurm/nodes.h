@@ -6,9 +6,7 @@
 
 typedef struct api_slurm_node {
     fp_node node; /* what a job can have of it when it is idle, before any partition's limits */
-    int64_t threads_per_core;
-    const fp_slurm_gpus *gpus; /* by type, in the listing's order */
-    size_t gpu_type_count;
+    fp_slurm_layout layout;
     const char *partitions; /* with commas between them, or NULL where the listing has none */
     size_t line;
 } api_slurm_node;

@@ -109,10 +109,10 @@ static fp_status read_access(api_slurm_partition *partition, const api_slurm_rec
                              record->values[key]));
     }
     if (says(record, MAX_NODES, "0"))
-        partition->closed = "closed: the partition has MaxNodes=0";
+        partition->limits.closed = "closed: the partition has MaxNodes=0";
     if (!record->values[STATE] || says(record, STATE, "UP"))
         return FP_OK;
-    return fp_format(&partition->closed, context, "closed: the partition has State=%.40s",
+    return fp_format(&partition->limits.closed, context, "closed: the partition has State=%.40s",
                      record->values[STATE]);
 }
 

@@ -11,7 +11,6 @@ enum {
 typedef struct api_slurm_partition {
     fp_slurm_partition limits;
     const char *hostlist;   /* its Nodes=, or NULL */
-    const char *closed;     /* why it runs no job, or NULL */
     const char *restricted; /* why an ordinary job cannot use it, or NULL */
     const char *allowed;    /* the groups or accounts that alone may use it, or NULL */
     bool is_default;

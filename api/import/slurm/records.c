@@ -6,6 +6,8 @@
  */
 #include "records.h"
 
+#include "words.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,45 +31,6 @@ typedef struct record_reader {
     bool in_free_text;
     size_t free_text_indent;
 } record_reader;
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return text[0] == prefix[0] && strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static bool has_key(const char *word, const char *key)
-{
-    return starts_with(word, key) && word[strlen(key)] == '=';
-}
-
-/* A web page gives no-break spaces, and a Windows editor a byte-order mark. */
-static size_t space_bytes(const char *at)
-{
-    if (*at == ' ' || *at == '\t')
-        return 1;
-    if (starts_with(at, "\xc2\xa0"))
-        return 2;
-    return starts_with(at, "\xef\xbb\xbf") ? 3 : 0;
-}
-
-static const char *skip_spaces(const char *at, size_t *count)
-{
-    for (*count = 0; space_bytes(at); ++*count)
-        at += space_bytes(at);
-    return at;
-}
-
-static bool ends_line(char letter)
-{
-    return letter == '\0' || letter == '\n' || letter == '\r';
-}
-
-static const char *end_of_word(const char *at)
-{
-    while (!ends_line(*at) && !space_bytes(at))
-        at++;
-    return at;
-}
 
 /* In free text, a record starts only with the two words that scontrol starts one with. */
 static bool starts_record(const record_reader *reader, const char *word, const char *next_word)
@@ -207,25 +170,6 @@ static fp_status refuse_other_text(const char *text, const api_slurm_layout *lay
         advice = ", without --json";
     return fp_fail(context, FP_INVALID, FP_HERE, "has no %s=: give the output of `%s`%s",
                    layout->keys[0], layout->command, advice);
-}
-
-/* They are taken out whole, since grep puts them in the middle of a word. */
-static fp_status drop_color_codes(const char **text, fp_context *context)
-{
-    if (!strchr(*text, '\033'))
-        return FP_OK;
-    char *plain;
-    FP_TRY(FP_ALLOC(context, plain, strlen(*text) + 1));
-    const char *at = *text;
-    for (*text = plain; *at;) {
-        if (starts_with(at, "\033[")) {
-            at += 2 + strspn(at + 2, "0123456789;?");
-            at += isalpha((unsigned char)*at) != 0;
-        } else {
-            *plain++ = *at++;
-        }
-    }
-    return FP_OK;
 }
 
 fp_status api_read_slurm_records(api_slurm_record **records, size_t *count, const char *text,

@@ -1,5 +1,6 @@
 """A private Slurm cluster of made-up nodes, in the home folder that with-slurm provides."""
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -68,3 +69,12 @@ def accepts(*arguments):
     if job:
         run("scancel", job)
     return job is not None
+
+
+def run_recipe(page, server):
+    """Runs the page's commands that start from scontrol, with each job held."""
+    recipe = re.search(r"```sh\n(jq -n.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+    recipe = recipe.replace("localhost:8080", server.url).replace("sbatch ", "sbatch --hold ")
+    output = output_of("bash", "-eo", "pipefail", "-c", recipe)
+    print(f"The recipe in {page} gives: {output}")
+    return output

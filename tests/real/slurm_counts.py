@@ -1,9 +1,6 @@
 """sbatch takes what fedplan counts on each node, and refuses one more CPU, MiB or GPU."""
-import re
-import subprocess
 import sys
 
-from harness import ROOT
 from harness.server import Server
 
 from . import slurm_cluster
@@ -35,19 +32,11 @@ def is_exact(partition, node, amounts):
             and not any(is_granted(partition, node, *more) for more in larger))
 
 
-def run_recipe(server):
-    recipe = re.search(r"```sh\n(jq -n.*?)```", (ROOT / "docs/slurm.md").read_text(), re.S)[1]
-    line = subprocess.check_output(
-        ["bash", "-eo", "pipefail", "-c", recipe.replace("localhost:8080", server.url)], text=True)
-    print(f"The recipe gives: {line}")
-    assert line.startswith("num-supernodes=")
-
-
 def main():
     listings = slurm_cluster.start()
     misses = 0
     with Server() as server:
-        run_recipe(server)
+        assert slurm_cluster.run_recipe("slurm.md", server).startswith("num-supernodes=")
         for partition in ("short", "long", "capped"):
             for node, amounts in counted_amounts(server, listings, partition).items():
                 exact = is_exact(partition, node, amounts)

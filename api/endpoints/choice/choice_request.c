@@ -1,0 +1,71 @@
+#include "choice_request.h"
+
+#include "import/amounts.h"
+#include "import/duration.h"
+
+#include <inttypes.h>
+
+static const api_field machine_fields[] = {
+    API_TEXT("name", api_machine, kind.node.name),
+    API_AMOUNT("num_cpus", api_machine, kind.node.num_cpus, .required = true),
+    API_AMOUNT("num_gpus", api_machine, kind.node.num_gpus),
+    API_AMOUNT("memory", api_machine, kind.node.memory),
+    API_FIELD("gpu_memory", api_machine, kind.node.gpu_memory, api_decode_gpu_memory),
+    API_RESOURCES("resources", api_machine, kind.node.resources),
+    API_REAL("price_per_hour", api_machine, kind.price_per_hour,
+             .given = API_GIVEN(api_machine, has_price)),
+    API_COUNT("max_count", api_machine, kind.max_count),
+    API_REAL("speed", api_machine, kind.speed, .given = API_GIVEN(api_machine, kind.has_speed)),
+};
+static const api_machine default_machine = {.kind = {.node.count = 1, .max_count = 64}};
+static API_SCHEMA(machine_schema, "Machine", api_machine, machine_fields,
+                  .defaults = &default_machine);
+
+typedef api_choice_request request_type;
+typedef const char *text;
+
+static const api_field request_fields[] = {
+    API_OBJECTS("machines", request_type, machines, machine_count, machine_schema,
+                .refuses_null = true),
+    API_POINTER("slurm", request_type, flower.cluster.slurm, api_slurm_schema,
+                .refuses_null = true),
+    API_OBJECT("client", request_type, flower.cluster.client, api_client_schema,
+               .given = API_GIVEN(request_type, flower.cluster.has_client)),
+    API_OBJECT("reserve", request_type, flower.cluster.reserve, api_reserve_schema),
+    API_JSON("gpu_memory", request_type, flower.cluster.gpu_memory),
+    API_FLAG("uncapped", request_type, flower.uncapped),
+    API_OBJECT("run", request_type, run, api_run_without_pool_schema, .required = true),
+    API_COUNT("runs", request_type, search.runs),
+    API_MS("deadline_ms", request_type, search.deadline_ms,
+           .given = API_GIVEN(request_type, search.has_deadline)),
+    API_RESOURCES("prices", request_type, prices),
+    API_RESOURCES("speeds", request_type, speeds),
+    API_REAL("time_margin", request_type, time_margin,
+             .given = API_GIVEN(request_type, has_time_margin)),
+    API_TEXT("app", request_type, app),
+    API_LIST("run_configs", request_type, run_configs, run_config_count, text, api_decode_text),
+};
+static const request_type default_request = {.search.runs = 1, .time_margin = 0.2, .app = "."};
+API_SCHEMA(api_choice_schema, "ClusterPlanRequest", request_type, request_fields,
+           .defaults = &default_request);
+
+fp_status api_check_choice_request(const api_choice_request *request, fp_context *context)
+{
+    const bool on_slurm = request->flower.cluster.slurm != NULL;
+    if (on_slurm && request->machines)
+        return fp_fail(context, FP_INVALID, fp_at("slurm"),
+                       "is a second offer: give one of \"machines\" and \"slurm\"");
+    if (!on_slurm && !request->machines)
+        return fp_fail(context, FP_INVALID, fp_at("machines"),
+                       "is required: list the kinds of machine that you can rent, or give "
+                       "\"slurm\"");
+    if (request->run_configs && (int64_t)request->run_config_count != request->search.runs)
+        return fp_fail(context, FP_INVALID, fp_at("run_configs"),
+                       "lists %zu, but \"runs\" is %" PRId64 ": give one for each run",
+                       request->run_config_count, request->search.runs);
+    if (!on_slurm && (request->prices.items || request->speeds.items || request->has_time_margin))
+        return fp_warn(context, FP_CODE(ignored_field),
+                       "\"prices\", \"speeds\" and \"time_margin\" have an effect only with "
+                       "\"slurm\". A machine has its own price_per_hour and speed.");
+    return FP_OK;
+}

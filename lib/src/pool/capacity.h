@@ -6,9 +6,9 @@
 #ifndef FEDPLAN_CAPACITY_H
 #define FEDPLAN_CAPACITY_H
 
-#include "pool_check.h"
 #include "units.h"
-#include "wording.h"
+
+#include <fedplan/decimal.h>
 
 /* Places in fp_demand.needs, in the order that breaks a tie for the limiting resource. */
 enum {

@@ -25,15 +25,15 @@ static fp_wide gpu_memory_offer(const fp_demand *demand, const fp_node *node)
     const fp_gpu_runs gpus = fp_gpu_runs_of(demand, node);
     const fp_wide wanted = FP_MAX(demand->needs[FP_NEED_GPUS].units / FP_UNITS, 1);
     const fp_wide enough = FP_MIN(wanted, (fp_wide)gpus.run_count * gpus.run_length);
-    fp_wide most = 0;
+    fp_wide least = gpus.run_count > 0 ? gpu_offer(&gpus, 0) : 0, most = least;
     for (size_t i = 0; i < gpus.run_count; i++) {
         const fp_wide units = gpu_offer(&gpus, i);
+        least = FP_MIN(least, units);
         most = FP_MAX(most, units);
     }
     if (enough <= gpus.run_length)
         return most;
     /* Bisects for the largest offer that enough GPUs can meet. */
-    fp_wide least = 0;
     while (least < most) {
         const fp_wide trial = least + (most - least + 1) / 2;
         fp_wide meeting = 0;

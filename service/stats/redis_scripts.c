@@ -129,7 +129,7 @@ const char redis_trace_script[] = PRELUDE
     "end\n"
     "take(0, number('first_phases'))\n"
     "take(seen - number('latest_phases'), seen)\n"
-    "return table.concat(lines)";
+    "return lines";
 
 /* No run is listed as '', so the first ZREM is a rehearsal. */
 const char redis_reset_script[] = PRELUDE

@@ -15,7 +15,7 @@ extern const char redis_add_script[];
 /* Its other arguments are fields. It returns `since`, `phases`, and then their values. */
 extern const char redis_read_script[];
 
-/* It returns the kept phases as one text. */
+/* It returns a list of the kept phases. */
 extern const char redis_trace_script[];
 
 extern const char redis_reset_script[];

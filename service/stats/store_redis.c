@@ -131,8 +131,8 @@ static api_store_outcome read_trace(api_stats_store *store, const char *run, api
     begin_script(&call, redis_trace_script, run);
     redisReply *reply;
     const api_store_outcome outcome = send_call(&reply, store, &call);
-    if (reply && reply->type == REDIS_REPLY_STRING)
-        api_buffer_add(out, reply->str, reply->len);
+    for (size_t i = 0; reply && i < reply->elements; i++)
+        api_buffer_add(out, reply->element[i]->str, reply->element[i]->len);
     freeReplyObject(reply);
     return outcome;
 }

@@ -11,9 +11,10 @@ from .server import environment, free_port, wait_until
 
 
 class Redis:
-    def __init__(self, password="", sync="always"):
+    def __init__(self, password="", sync="always", flags=()):
         self.password = password
         self.sync = sync
+        self.flags = flags
         self.port = free_port()
         self.folder = tempfile.TemporaryDirectory()
         credentials = f":{quote(password, safe='')}@" if password else ""
@@ -32,7 +33,7 @@ class Redis:
             ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", "",
              "--dir", self.folder.name, "--appendfsync", self.sync,
              "--appendonly", "no" if self.sync == "no" else "yes",
-             "--requirepass", self.password], stdout=subprocess.DEVNULL)
+             "--requirepass", self.password, *self.flags], stdout=subprocess.DEVNULL)
         wait_until(lambda: self.process.poll() is not None or self.run("DBSIZE").isdigit())
         assert self.process.poll() is None, "redis-server did not start"
 

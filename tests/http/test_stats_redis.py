@@ -71,6 +71,23 @@ def test_a_wrong_password_is_a_503_and_stays_out_of_the_log(start_server):
         assert "level=" in server.log and "mistaken" not in server.log
 
 
+def test_a_redis_that_quotes_the_password_is_not_quoted_in_turn(start_server):
+    with Redis(sync="no", flags=["--rename-command", "AUTH", ""]) as redis:
+        server = start_server("--stats-store", redis.url.replace("//", "//:secret@"))
+        reply = server.get("/stats")
+        assert "unknown command" in reply.text and "secret" not in reply.text + server.log
+
+
+def test_after_a_failover_the_next_report_finds_the_new_primary(redis, start_server):
+    with Relay(redis) as relay, Redis(sync="no") as promoted:
+        server = start_server("--stats-store", relay.url)
+        server.get("/stats")
+        redis.run(f"REPLICAOF 127.0.0.1 {promoted.port}")
+        relay.redis_port = promoted.port
+        assert server.post("/stats", {"workers": 1}).status == 503
+        assert server.post("/stats", {"workers": 1}).status == 200
+
+
 def test_data_in_the_first_layout_opens_whole(start_server):
     with Redis() as redis:
         redis.run((ROOT / "tests/cases/stats-store-v1.redis").read_text())

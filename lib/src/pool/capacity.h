@@ -7,6 +7,7 @@
 #define FEDPLAN_CAPACITY_H
 
 #include "units.h"
+#include "wording.h"
 
 #include <fedplan/decimal.h>
 

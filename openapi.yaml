@@ -539,9 +539,9 @@ paths:
               schema:
                 type: string
                 description: "`workers,total_ms`; with `events`, the members of an event"
-              text/plain:
+            text/plain:
               schema: {type: string}
-      default: {$ref: '#/components/responses/Problem'}
+        default: {$ref: '#/components/responses/Problem'}
   /stats:
     get:
       operationId: getStats

@@ -1,6 +1,7 @@
 """Each command in the docs that is followed by its output gives that output."""
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -20,11 +21,13 @@ def runnable_examples(page):
 @pytest.mark.parametrize("page", filter(runnable_examples, PAGES), ids=lambda page: page.name)
 def test_the_examples_give_what_is_shown(start_server, tmp_path, page):
     server = start_server()
+    shutil.copy(ROOT / "tests/cases/flower/cnn-2.jsonl", tmp_path / "pilot.jsonl")
     for command, language, shown in runnable_examples(page):
         output = subprocess.check_output(
             ["bash", "-eo", "pipefail", "-c",
              command.replace("localhost:8080", f"127.0.0.1:{server.port}")],
-            text=True, cwd=tmp_path, env=environment(PATH=f"{BUILD}:/usr/bin:/bin"))
+            text=True, cwd=tmp_path,
+            env=environment(PATH=f"{BUILD}:/usr/bin:/bin", HOME=tmp_path))
         if language == "json":
             assert json.loads(output) == json.loads(shown), command
         else:

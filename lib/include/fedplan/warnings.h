@@ -30,7 +30,6 @@ enum fp_warning_name {
     FP_WARNING_no_requests,
     FP_WARNING_autoscaling,
     FP_WARNING_cpu_rounded_up,
-    FP_WARNING_memory_unknown,
     FP_WARNING_partition_node_limit,
     /* Machines */
     FP_WARNING_gpus_from_pci_ids,

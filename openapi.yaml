@@ -542,6 +542,63 @@ paths:
             text/plain:
               schema: {type: string}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/cluster-plan:
+    post:
+      operationId: clusterPlan
+      summary: Choose the cluster, and write its script
+      description: |
+        The offer is `machines` or `slurm`. If no choice meets the deadline, or no partition is long enough, it is a
+        422 with the code `deadline_unreachable`. Warnings: `flower_concurrency_cap`, `speed_assumed`,
+        `memory_not_counted`, `constraint_not_applied`, `ignored_field`, and those of the planners that it calls.
+      parameters:
+        - {name: format, in: query, schema: {enum: [json, csv, text], default: json},
+           description: "`csv` gives the choices, and `text` the script for the best."}
+        - $ref: '#/components/parameters/Strict'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ClusterPlanRequest'}
+            examples:
+              one-kind:
+                value:
+                  machines: [{name: small, num_cpus: 4, price_per_hour: 0.36, max_count: 1}]
+                  run: {clients: 8, cost: {overhead_ms: 30s}, training: {rounds: 10}}
+                  deadline_ms: 1h
+      responses:
+        '200':
+          description: The plan.
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/ClusterPlan'}
+              examples:
+                one-kind:
+                  value:
+                    best: &choice
+                      machine: small
+                      machines_per_run: 1
+                      side_by_side: 1
+                      pool_size: 4
+                      at_once: 4
+                      run_ms: {p05: 601470, p50: 601470, p95: 601470}
+                      total_ms: {p05: 601470, p50: 601470, p95: 601470}
+                      price: 0.060147
+                      meets_deadline: true
+                      ray_cpus: 4
+                      federation_config: num-supernodes=8 client-resources-num-cpus=1 client-resources-num-gpus=0
+                    choices:
+                    - *choice
+                    rejected: []
+                    price_unit: price
+                    runs: 1
+                    deadline_ms: 3600000
+                    warnings: []
+            text/csv:
+              schema: {type: string, description: A row for each choice}
+            text/plain:
+              schema: {type: string, description: "A bash script, which on Slurm is an sbatch file"}
+        default: {$ref: '#/components/responses/Problem'}
   /stats:
     get:
       operationId: getStats
@@ -860,7 +917,7 @@ components:
       additionalProperties: true
       description: |
         A RayCluster, RayJob or RayService, as an object or as YAML text that may hold other documents too. Warnings:
-        `autoscaling`, `cpu_rounded_up`, `memory_unknown`, `ambiguous_unit`, `constraint_not_applied`.
+        `autoscaling`, `cpu_rounded_up`, `memory_not_counted`, `ambiguous_unit`, `constraint_not_applied`.
     ClusterKind: {enum: [nodes, ray, kubernetes, slurm, kuberay, this-machine]}
     Amounts:
       type: object
@@ -1577,6 +1634,109 @@ components:
         jobs: {$ref: '#/components/schemas/Count', description: Over all trials.}
         seed: {$ref: '#/components/schemas/Seed'}
         events: {type: array, items: {$ref: '#/components/schemas/Event'}}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    RunWithoutPool:
+      type: object
+      additionalProperties: false
+      required: [training]
+      properties:
+        pilot: {$ref: '#/components/schemas/Trace', description: "Gives the costs, the overheads and the warm-up, and is the default for the clients, the pool and the cohorts."}
+        rows: {$ref: '#/components/schemas/Counts', description: "For each client."}
+        split: {$ref: '#/components/schemas/RunSplit'}
+        clients: {$ref: '#/components/schemas/Clients', description: "That many equal clients."}
+        balance: {$ref: '#/components/schemas/RunBalance'}
+        delays: {$ref: '#/components/schemas/RunDelays'}
+        cost: {$ref: '#/components/schemas/Cost', description: "Required without a pilot."}
+        training: {$ref: '#/components/schemas/Training'}
+        evaluate: {$ref: '#/components/schemas/Evaluation'}
+        model_bytes: {$ref: '#/components/schemas/Amount', description: "By default a pilot's."}
+        network: {$ref: '#/components/schemas/Network'}
+        trials: {type: integer, minimum: 1, maximum: 10000, description: "By default 200, or as few as keep the jobs near 2,000,000."}
+        seed: {$ref: '#/components/schemas/Seed'}
+    Machine:
+      type: object
+      additionalProperties: false
+      required: [num_cpus]
+      description: A kind of machine. What it does not list, it has none of.
+      properties:
+        name: {type: string, description: "By default `machine-` and its index."}
+        num_cpus: {$ref: '#/components/schemas/Amount'}
+        num_gpus: {$ref: '#/components/schemas/Amount'}
+        memory: {$ref: '#/components/schemas/Amount'}
+        gpu_memory:
+          description: Of one GPU, or a list with an amount for each.
+          oneOf: [{$ref: '#/components/schemas/Amount'}, {type: array, items: {$ref: '#/components/schemas/Amount'}}]
+        resources: {$ref: '#/components/schemas/Resources'}
+        price_per_hour: {type: number, minimum: 0, maximum: 1.0e+12, description: "Give it for all kinds, or for none to price in GPU-hours or CPU-hours."}
+        max_count: {type: integer, minimum: 1, maximum: 100000, default: 64, description: Over all the runs that go side by side.}
+        speed: {type: number, minimum: 1.0e-15, maximum: 1.0e+15, default: 1, description: Divides the cost of a job.}
+    ClusterPlanRequest:
+      type: object
+      additionalProperties: false
+      required: [run]
+      properties:
+        machines: {type: array, items: {$ref: '#/components/schemas/Machine'}, minItems: 1, maxItems: 2000}
+        slurm: {$ref: '#/components/schemas/Slurm'}
+        client: {$ref: '#/components/schemas/Client'}
+        reserve: {$ref: '#/components/schemas/Reserve'}
+        gpu_memory: {$ref: '#/components/schemas/AddedGpuMemory'}
+        uncapped: {type: boolean, default: false, description: "The app calls `fedplan.flower.lift_concurrency_cap()`."}
+        run: {$ref: '#/components/schemas/RunWithoutPool'}
+        runs: {type: integer, minimum: 1, maximum: 1000000, default: 1}
+        deadline_ms: {$ref: '#/components/schemas/Duration', description: "Above 0, for all runs together."}
+        prices: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: "On Slurm: of a GPU-hour, or a CPU-hour for a client with no GPU, by GPU type or partition."}
+        speeds: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: "On Slurm: by GPU type or partition."}
+        time_margin: {type: number, minimum: 0, maximum: 10, default: 0.2, description: "On Slurm: the share of the run's p95 that `--time` adds to it, besides 5 minutes to start."}
+        app: {type: string, default: ., description: "The folder that the script gives to `flwr run`."}
+        run_configs: {type: array, items: {type: string}, description: "A `--run-config` for each run."}
+    ClusterChoice:
+      type: object
+      additionalProperties: false
+      required: [machine, machines_per_run, side_by_side, pool_size, at_once, run_ms, total_ms, price, meets_deadline, ray_cpus, federation_config]
+      properties:
+        machine: {type: string, description: "The kind's name. On Slurm it is the GPU type, or else `gpu` or `cpu`."}
+        partition: {type: string}
+        machines_per_run: {type: integer}
+        side_by_side: {type: integer}
+        pool_size: {type: integer}
+        at_once: {type: integer}
+        run_ms: {$ref: '#/components/schemas/Spread'}
+        total_ms: {$ref: '#/components/schemas/Spread'}
+        price: {type: number, description: "Of all runs, in `price_unit`."}
+        meets_deadline: {type: boolean}
+        ray_cpus: {type: integer, description: "For `ray start --num-cpus` on each machine."}
+        federation_config: {type: string, description: "For a Ray that was started with `ray_cpus`."}
+        sbatch:
+          type: object
+          additionalProperties: false
+          description: What the job asks Slurm for on each node.
+          required: [cpus, gpus, memory, time_ms]
+          properties:
+            cpus: {type: integer}
+            gpus: {type: integer}
+            gpu_type: {type: string}
+            memory: {type: number, description: In bytes. It is 0 where Slurm does not count memory.}
+            time_ms: {type: number}
+    ClusterPlan:
+      type: object
+      additionalProperties: false
+      required: [best, choices, rejected, price_unit, runs, warnings]
+      properties:
+        best: {$ref: '#/components/schemas/ClusterChoice'}
+        choices: {type: array, items: {$ref: '#/components/schemas/ClusterChoice'}, description: "`best`, and those that no other beats in both price and time, from the cheapest up."}
+        rejected:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [machine, reason]
+            properties:
+              machine: {type: string}
+              partition: {type: string}
+              reason: {type: string}
+        price_unit: {enum: [price, gpu-hours, cpu-hours]}
+        runs: {type: integer}
+        deadline_ms: {type: number}
         warnings: {$ref: '#/components/schemas/Warnings'}
     Clients: {type: integer, minimum: 1, maximum: 2000000}
     Workers: {type: integer, minimum: 1, maximum: 65536}

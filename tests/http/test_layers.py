@@ -17,7 +17,7 @@ MOST_FILES_IN_A_FOLDER = 20
 @pytest.mark.parametrize("header, homes", [
     ("hwloc", ("lib/src/machine/topology_hwloc",)),
     ("jansson", ("api/src/", "api/endpoints/", "api/import/")),
-    (r"yaml\.h>", ("api/import/",)),
+    (r"yaml\.h>", ("api/import/yaml/",)),
     ("microhttpd", ("service/",)),
     ("hiredis", ("service/stats/redis_link.",)),
     ("sys/socket", ("service/",)),

@@ -124,7 +124,7 @@ def test_a_disk_or_server_that_never_answers_holds_up_nothing(trace_file, caplog
 
 def test_a_server_that_comes_late_gets_each_phase(start_server, caplog):
     port = free_port()
-    assert train(record_phases(Grid(), f"http://127.0.0.1:{port}"), 3) == plain_result(3)
+    assert train(record_phases(Grid(), f"127.0.0.1:{port}"), 3) == plain_result(3)
     wait_until(lambda: "kept for another try" in caplog.text)
     late = start_server(f"--port={port}")
     assert flush(60)

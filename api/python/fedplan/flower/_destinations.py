@@ -2,6 +2,7 @@
 import contextlib
 import json
 import os
+import re
 import urllib.parse
 import uuid
 from http import HTTPStatus
@@ -15,6 +16,8 @@ from ._log import warn_once
 from ._phases import Record
 
 _REPORT_TIMEOUT_S = 10
+# A URL, or a host and port as curl takes them.
+_ADDRESS = re.compile(r"\w+://|[\w.-]+:\d+($|[/?])")
 
 
 class Refused(Exception):
@@ -28,7 +31,7 @@ class Destination(Protocol):
 
 def open_destination(place: str | os.PathLike[str], token: str | None) -> Destination:
     """Touches neither the disk nor the network, since the caller is the training thread."""
-    if isinstance(place, str) and ("://" in place or "/stats?" in place):
+    if isinstance(place, str) and _ADDRESS.match(place):
         return StatsRun(place, token)
     return TraceFile(place)
 

@@ -1106,7 +1106,7 @@ components:
         mean_ms: {$ref: '#/components/schemas/Duration', description: "For `normal` and `exponential`."}
         stddev_ms: {$ref: '#/components/schemas/Duration', description: "For `normal`, which is clipped at 0."}
         scale_ms: {$ref: '#/components/schemas/Duration', description: "For `half-normal`."}
-        median_ms: {$ref: '#/components/schemas/Duration', description: "For `lognormal`."}
+        median_ms: {$ref: '#/components/schemas/Duration', exclusiveMinimum: 0, description: "For `lognormal`."}
         sigma: {type: number, minimum: 0, maximum: 100, description: "For `lognormal`."}
         alpha: {type: number, exclusiveMinimum: 0, description: "For `pareto`."}
         samples_ms: {type: array, items: {$ref: '#/components/schemas/Duration'}, description: "For `trace`, and for `list`, which takes one for each client."}
@@ -1356,7 +1356,7 @@ components:
         mean_ms: {$ref: '#/components/schemas/Duration', description: "For `normal` and `exponential`."}
         stddev_ms: {$ref: '#/components/schemas/Duration', description: "For `normal`, which is clipped at 0."}
         scale_ms: {$ref: '#/components/schemas/Duration', description: "For `half-normal`."}
-        median_ms: {$ref: '#/components/schemas/Duration', description: "For `lognormal`."}
+        median_ms: {$ref: '#/components/schemas/Duration', exclusiveMinimum: 0, description: "For `lognormal`."}
         sigma: {type: number, minimum: 0, maximum: 100, description: "For `lognormal`."}
         alpha: {type: number, exclusiveMinimum: 0, description: "For `pareto`."}
         samples_ms: {type: array, items: {$ref: '#/components/schemas/Duration'}, description: "For `trace`, and for `list`, which takes one for each client."}
@@ -1683,9 +1683,9 @@ components:
         uncapped: {type: boolean, default: false, description: "The app calls `fedplan.flower.lift_concurrency_cap()`."}
         run: {$ref: '#/components/schemas/RunWithoutPool'}
         runs: {type: integer, minimum: 1, maximum: 1000000, default: 1}
-        deadline_ms: {$ref: '#/components/schemas/Duration', description: "Above 0, for all runs together."}
+        deadline_ms: {$ref: '#/components/schemas/Duration', exclusiveMinimum: 0, description: "Above 0, for all runs together."}
         prices: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: "On Slurm: of a GPU-hour, or a CPU-hour for a client with no GPU, by GPU type or partition."}
-        speeds: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: "On Slurm: by GPU type or partition."}
+        speeds: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount', minimum: 1.0e-6}, description: "On Slurm: by GPU type or partition."}
         time_margin: {type: number, minimum: 0, maximum: 10, default: 0.2, description: "On Slurm: the share of the run's p95 that `--time` adds to it, besides 5 minutes to start."}
         app: {type: string, default: ., description: "The folder that the script gives to `flwr run`."}
         run_configs: {type: array, items: {type: string}, description: "A `--run-config` for each run."}
@@ -1757,35 +1757,31 @@ components:
         phases:
           type: array
           description: Records of a trace, with any further fields. Each has at most 256 KiB besides its jobs.
-          items:
-            type: object
-            additionalProperties: true
-            required: [round, phase, start_ms, end_ms]
-    Timing: {type: [number, string], minimum: 0, maximum: 1.0e+12, description: "Milliseconds, or text such as `2s`."}
+          items: {$ref: '#/components/schemas/TracePhase'}
     Timings:
       type: object
       description: Kept as whole microseconds, so they add exactly.
       additionalProperties: false
       properties:
-        execution: {$ref: '#/components/schemas/Timing'}
-        setup: {$ref: '#/components/schemas/Timing'}
-        gradient_compute: {$ref: '#/components/schemas/Timing'}
-        aggregation: {$ref: '#/components/schemas/Timing'}
-        local_model_update: {$ref: '#/components/schemas/Timing'}
-        model_broadcast: {$ref: '#/components/schemas/Timing'}
-        batch_indexing: {$ref: '#/components/schemas/Timing'}
-        rpc_request: {$ref: '#/components/schemas/Timing'}
-        validation: {$ref: '#/components/schemas/Timing'}
-        fed_data_partitioning: {$ref: '#/components/schemas/Timing'}
-        fed_worker_computing: {$ref: '#/components/schemas/Timing'}
-        fed_gradient_weighting: {$ref: '#/components/schemas/Timing'}
-        fed_communication: {$ref: '#/components/schemas/Timing'}
-        fed_network: {$ref: '#/components/schemas/Timing'}
-        fed_aggregation: {$ref: '#/components/schemas/Timing'}
-        he_encryption: {$ref: '#/components/schemas/Timing'}
-        he_accumulation: {$ref: '#/components/schemas/Timing'}
-        he_partial_decryption: {$ref: '#/components/schemas/Timing'}
-        he_decryption: {$ref: '#/components/schemas/Timing'}
+        execution: {$ref: '#/components/schemas/Duration'}
+        setup: {$ref: '#/components/schemas/Duration'}
+        gradient_compute: {$ref: '#/components/schemas/Duration'}
+        aggregation: {$ref: '#/components/schemas/Duration'}
+        local_model_update: {$ref: '#/components/schemas/Duration'}
+        model_broadcast: {$ref: '#/components/schemas/Duration'}
+        batch_indexing: {$ref: '#/components/schemas/Duration'}
+        rpc_request: {$ref: '#/components/schemas/Duration'}
+        validation: {$ref: '#/components/schemas/Duration'}
+        fed_data_partitioning: {$ref: '#/components/schemas/Duration'}
+        fed_worker_computing: {$ref: '#/components/schemas/Duration'}
+        fed_gradient_weighting: {$ref: '#/components/schemas/Duration'}
+        fed_communication: {$ref: '#/components/schemas/Duration'}
+        fed_network: {$ref: '#/components/schemas/Duration'}
+        fed_aggregation: {$ref: '#/components/schemas/Duration'}
+        he_encryption: {$ref: '#/components/schemas/Duration'}
+        he_accumulation: {$ref: '#/components/schemas/Duration'}
+        he_partial_decryption: {$ref: '#/components/schemas/Duration'}
+        he_decryption: {$ref: '#/components/schemas/Duration'}
     TimingTotals:
       type: object
       minProperties: 19

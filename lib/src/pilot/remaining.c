@@ -13,7 +13,7 @@
 /* An early round is cold if it takes this many times as long as the later ones. */
 #define COLD_FACTOR 1.25
 /* As shares of a round: how far the pace drifts, and how unsure a single round leaves it. */
-#define DRIFT 0.03
+#define DRIFT 0.05
 #define ERROR_OF_ONE_ROUND 0.15
 
 enum {

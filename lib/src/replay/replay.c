@@ -16,6 +16,8 @@ enum {
 #define DRIFT_WHILE_WAITING 0.03
 #define DRIFT_WHILE_COMPUTING 0.05
 #define ERROR_OF_ANOTHER_POOL 0.025
+#define ERROR_OF_OTHER_CROWDING 0.06 /* workers that share a core also evict each other's caches \
+                                      */
 
 fp_pass fp_whole_pass(const fp_run *run, const fp_worker_pool *pools, size_t pool_count)
 {
@@ -53,13 +55,20 @@ fp_spread fp_wall_spread(const fp_pass *pass, size_t pool)
     return fp_spread_of(pass->wall_ms + (int64_t)pool * pass->trials, (size_t)pass->trials);
 }
 
-static double standard_error(const fp_pilot *pilot, fp_worker_pool pool)
+static double standard_error(const fp_run *run, fp_worker_pool pool)
 {
+    const fp_pilot *pilot = run->spec->pilot;
     const double computing = pilot->train.cpu_share > 0 ? fmin(pilot->train.cpu_share, 1) : 1;
     const double drift =
         DRIFT_WHILE_WAITING + (DRIFT_WHILE_COMPUTING - DRIFT_WHILE_WAITING) * computing;
-    const bool same_pool = pool.workers == pilot->workers && pool.speed == 1;
-    return hypot(fmax(pilot->uncertainty, drift), same_pool ? 0 : ERROR_OF_ANOTHER_POOL);
+    const double own_error = fmax(pilot->uncertainty, drift);
+    if (pool.workers == pilot->workers && pool.speed == 1)
+        return own_error;
+    const fp_worker_pool pilots_pool = {pilot->workers, pilot->cores, 1};
+    const bool oversubscribed =
+        ((double)pool.workers > pool.cores && fp_is_crowded(run, pool)) ||
+        ((double)pilot->workers > pilot->cores && fp_is_crowded(run, pilots_pool));
+    return hypot(own_error, oversubscribed ? ERROR_OF_OTHER_CROWDING : ERROR_OF_ANOTHER_POOL);
 }
 
 fp_spread fp_total_spread(const fp_run *run, fp_worker_pool pool, fp_spread trials_ms)
@@ -70,7 +79,7 @@ fp_spread fp_total_spread(const fp_run *run, fp_worker_pool pool, fp_spread tria
     if (!run->spec->pilot || total.p05 <= 0)
         return total;
     /* The trials' spread and the fit's error are independent, so they add as squares. */
-    const double error = Z_OF_P95 * standard_error(run->spec->pilot, pool);
+    const double error = Z_OF_P95 * standard_error(run, pool);
     total.p05 =
         fmin(fp_round_ms(total.p50 / exp(hypot(log(total.p50 / total.p05), error))), total.p50);
     total.p95 =

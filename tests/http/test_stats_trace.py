@@ -75,6 +75,14 @@ def test_each_size_holds_to_the_byte(store):
     assert trace_of(store, "?run=a")[0]["jobs_left_out"] == 1
 
 
+def test_the_first_part_takes_no_phase_after_one_that_did_not_fit(store):
+    phases = [phase(1, 500 * KIB), phase(2, 600 * KIB), phase(3, 300 * KIB)]
+    for record in phases:
+        store.post("/stats", {"phases": [record]})
+    assert [(record["round"], len(record["jobs"])) for record in trace_of(store)] == [
+        (1, 1), (2, 0), (3, 0)]
+
+
 def test_a_run_keeps_its_first_and_latest_phases_however_they_are_grouped(store):
     draw = random.Random(14)
     for run in range(3):

@@ -22,6 +22,10 @@ def resolve(node):
     return resolve(target)
 
 
+def body_content(operation):
+    return operation.get("requestBody", {}).get("content", {}).get("application/json", {})
+
+
 def validate(value, schema):
     """jsonschema's own exception would print all of the components."""
     error = jsonschema.exceptions.best_match(

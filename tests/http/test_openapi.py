@@ -6,7 +6,7 @@ import pytest
 
 from harness import BUILD, ROOT
 from harness.cases import FILES, read_cases
-from harness.openapi import OPERATIONS, SPEC, Validator, resolve, validate
+from harness.openapi import OPERATIONS, SPEC, Validator, body_content, resolve, validate
 
 ROUTES = json.loads(subprocess.check_output(BUILD / "tests/describe_routes"))["routes"]
 SCHEMAS = SPEC["components"]["schemas"]
@@ -18,10 +18,6 @@ def nodes_in(value):
     if isinstance(value, (dict, list)):
         for member in value.values() if isinstance(value, dict) else value:
             yield from nodes_in(member)
-
-
-def body_content(operation):
-    return operation.get("requestBody", {}).get("content", {}).get("application/json", {})
 
 
 def assert_same_choices(field, described):

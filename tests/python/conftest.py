@@ -1,4 +1,5 @@
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -18,6 +19,12 @@ def fresh_process(monkeypatch):
     monkeypatch.setattr(_log, "_said", set())
     for name in ("FEDPLAN_URL", "FEDPLAN_TOKEN"):
         monkeypatch.delenv(name, raising=False)
+    yield
+    # A writer that went on retrying would log into a later test.
+    for _, outboxes in _grid._recordings:
+        for outbox in outboxes:
+            outbox._destination = SimpleNamespace(write=lambda line: None)
+    assert _grid.flush(60)
 
 
 @pytest.fixture

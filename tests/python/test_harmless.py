@@ -120,6 +120,17 @@ def test_a_disk_or_server_that_never_answers_holds_up_nothing(trace_file, caplog
         assert not flush(0.01)
     assert caplog.text.count("so new ones are lost") == 2
     assert caplog.text.count("phases are not written") == 2
+    # The pipe's reader stays open, so that the writer can finish.
+    assert os.read(os.open(trace_file, os.O_RDWR), 11) == b'{"round":1,'
+
+
+def test_the_limit_is_on_what_waits_and_not_on_the_trace(trace_file, caplog, monkeypatch):
+    monkeypatch.setattr(_outbox, "_MAX_WAITING_BYTES", 5000)
+    grid = record_phases(Grid(), trace_file)
+    for _ in range(10):
+        train(grid, 5)
+        assert flush(60)
+    assert (len(read_trace(trace_file)), caplog.text) == (50, "")
 
 
 def test_a_server_that_comes_late_gets_each_phase(start_server, caplog):

@@ -67,6 +67,23 @@ def test_memory_is_each_jobs_own_peak_without_shared_memory(trace_file):
     assert sharing == pytest.approx(idle, abs=16 * MIB)
 
 
+def test_the_servers_memory_is_the_peak_since_the_last_phase(trace_file):
+    grid = record_phases(Grid(mods=()), trace_file)
+    for aggregated_bytes in (0, 128 * MIB, 0):
+        b"x" * aggregated_bytes
+        train(grid)
+    _, large, idle = (phase["server_memory"] for phase in read_trace(trace_file))
+    assert large - idle == pytest.approx(128 * MIB, abs=16 * MIB)
+
+
+def test_the_clients_are_those_that_the_strategy_last_saw(trace_file):
+    real = Grid()
+    grid = record_phases(real, trace_file)
+    for real.clients in (3, 8):
+        train(grid, clients=range(len(grid.get_node_ids()) // 2))
+    assert [phase["clients"] for phase in read_trace(trace_file)] == [3, 8]
+
+
 def test_child_processes_count_as_cpu_and_earn_a_warning(trace_file, caplog):
     spin = "import time\nwhile time.process_time() < 0.15: pass"
     job, = jobs_of(trace_file, [0], work=lambda _: os.spawnl(

@@ -8,11 +8,12 @@
 extern "C" {
 #endif
 
-#define FP_MAX_LABEL_BYTES 1024 /* of a label's key or value, and of a pod's namespace */
+#define FP_MAX_POD_LABEL_BYTES 1024 /* of a label's key or value, and of a pod's namespace */
 
 /* Limits on the client's pod. */
-#define FP_MAX_POD_RULES 128 /* each of tolerations, nodeSelector entries, pod terms and spreads \
-                              */
+#define FP_MAX_POD_RULES                                                    \
+    128 /* each of tolerations, nodeSelector entries, pod terms and spreads \
+         */
 #define FP_MAX_POD_MATCHES 1024 /* each of its labels, node terms, and one selector's parts */
 
 typedef struct fp_label {

@@ -8,10 +8,10 @@
 /* One text may be compared with those of every pod, so a long one would multiply the work. */
 static fp_status check_length(const char *text, const char *what, fp_context *context)
 {
-    if (!text || strnlen(text, FP_MAX_LABEL_BYTES + 1) <= FP_MAX_LABEL_BYTES)
+    if (!text || strnlen(text, FP_MAX_POD_LABEL_BYTES + 1) <= FP_MAX_POD_LABEL_BYTES)
         return FP_OK;
     return fp_fail(context, FP_OVER_LIMIT, FP_HERE, "has a %s of %zu bytes, and the limit is %d",
-                   what, strlen(text), FP_MAX_LABEL_BYTES);
+                   what, strlen(text), FP_MAX_POD_LABEL_BYTES);
 }
 
 fp_status fp_check_labels(const fp_labels *labels, size_t limit, fp_context *context)

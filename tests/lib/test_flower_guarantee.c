@@ -37,6 +37,20 @@ static settings line_of(const fp_flower_plan *plan, const fp_flower_spec *spec)
     return (settings){spec, (int)cpus_seen, (int)plan->num_cpus, plan->num_gpus};
 }
 
+/* Among equal pools, the settings have the fewest CPUs and then the largest fraction. */
+static void assert_wins_ties(settings line, int pool)
+{
+    const int chosen_cpus = line.num_cpus, chosen_units = (int)rint(line.num_gpus * 10000);
+    for (line.num_cpus = (int)line.spec->pool.client.num_cpus; line.num_cpus <= chosen_cpus;
+         line.num_cpus++) {
+        const int least_units = line.num_cpus < chosen_cpus ? 1400 : chosen_units + 1;
+        for (int units = least_units; chosen_units > 0 && units <= 10000; units++) {
+            line.num_gpus = units / 10000.0;
+            assert_true(actors_created(&line) != pool || !safe_pool(&line));
+        }
+    }
+}
+
 TEST(the_settings_are_safe_and_none_give_a_larger_pool)
 {
     int refusals = 0, hidden = 0;
@@ -54,6 +68,7 @@ TEST(the_settings_are_safe_and_none_give_a_larger_pool)
         const settings line = line_of(&plan, &drawn.spec);
         assert_int_equal(plan.pool_size, largest);
         assert_int_equal(safe_pool(&line), largest);
+        assert_wins_ties(line, largest);
         assert_true(plan.pool_size <= plan.capacity);
         hidden += plan.init_num_cpus > 0;
         fp_context_release(context);

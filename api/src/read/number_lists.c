@@ -50,7 +50,7 @@ static const char *find_quote(const char *at, const char *end)
 static void skip_value(list_search *search, size_t open)
 {
     const char *at = search->at, *end = search->end;
-    for (; at < end; at++) {
+    for (; at < end && fp_check_stop(search->context) == FP_OK; at++) {
         if (*at == '"') {
             at = find_quote(at + 1, end);
             if (at == end)

@@ -7,14 +7,14 @@
 
 #include <string.h>
 
-/* A lower bound on the memory of a text's tree, found some 30 times faster than by parsing. */
-static size_t least_tree_bytes(const char *body, size_t body_bytes)
+/* A lower bound on the memory of a text's tree, found far faster than by parsing. */
+static size_t least_tree_bytes(const char *body, size_t body_bytes, const fp_context *context)
 {
     /* An empty object, an empty list, an object's member, and a slot in a list. */
     static const uint8_t bytes_for[256] = {['{'] = 200, ['['] = 104, [':'] = 48, [','] = 8};
     size_t bytes = 0;
     bool in_text = false;
-    for (size_t i = 0; i < body_bytes; i++) {
+    for (size_t i = 0; i < body_bytes && fp_check_stop(context) == FP_OK; i++) {
         if (body[i] == '"')
             in_text = !in_text;
         else if (!in_text)
@@ -67,7 +67,7 @@ static fp_status check_room(json_source source)
     size_t tree_bytes = 0;
     const char *piece;
     for (size_t bytes; (bytes = take_piece(&piece, &source, SIZE_MAX)) > 0;)
-        tree_bytes += least_tree_bytes(piece, bytes);
+        tree_bytes += least_tree_bytes(piece, bytes, source.context);
     if (!meter->charge(meter, tree_bytes))
         return FP_NO_MEMORY;
     meter->refund(meter, tree_bytes);

@@ -48,11 +48,15 @@ static fp_status scale_weights(fp_wide *scaled, const double *weights, size_t co
 static fp_status order_by_falling(fp_keyed *order, const fp_wide *remainders, size_t count,
                                   fp_context *context)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         order[i] = (fp_keyed){~(uint64_t)remainders[i], i};
+    }
     FP_TRY(fp_sort(order, count, context));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        FP_TRY(fp_check_stop_at(context, i));
         order[i].key = ~(uint64_t)(remainders[order[i].index] >> 64);
+    }
     return fp_sort(order, count, context);
 }
 

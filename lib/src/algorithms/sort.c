@@ -1,7 +1,6 @@
 #include "sort.h"
 
 #include "base/numbers.h"
-#include "base/stop.h"
 
 enum {
     DIGIT_BITS = 8,
@@ -32,7 +31,7 @@ static fp_status sort_by_digit(fp_keyed *sorted, const fp_keyed *items, size_t c
         start += size;
     }
     for (size_t i = 0; i < count; i++) {
-        FP_TRY(fp_check_stop_at(context, i));
+        FP_TRY(fp_check_stop(context));
         sorted[starts[(items[i].key >> shift) % DIGIT_VALUES]++] = items[i];
     }
     return FP_OK;

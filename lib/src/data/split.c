@@ -2,7 +2,6 @@
 #include "split_state.h"
 
 #include "base/check.h"
-#include "base/stop.h"
 
 /* Past these, each class goes to one client, or evenly to all, as far as a double can tell. */
 #define LEAST_ALPHA 1e-9
@@ -128,7 +127,7 @@ static fp_status tabulate(fp_split_plan *plan, const fp_split *split)
 {
     FP_TRY(FP_ALLOC(split->context, plan->label_counts, plan->clients * plan->class_count));
     for (size_t i = 0; i < split->cell_count && plan->class_count > 0; i++) {
-        FP_TRY(fp_check_stop_at(split->context, i));
+        FP_TRY(fp_check_stop(split->context));
         const fp_cell *cell = &split->cells[i];
         plan->label_counts[cell->client * plan->class_count + cell->class_id] += cell->rows;
     }

@@ -90,6 +90,7 @@ static fp_status assign_classes(class_assignment *assignment)
     }
     FP_TRY(fp_sort(assignment->classes, split->data.class_count, split->context));
     for (size_t client = 0; client < split->clients; client++) {
+        FP_TRY(fp_check_stop_at(split->context, client));
         assignment->clients[client].index = client;
         holdings->sizes[client] = 0;
     }
@@ -163,8 +164,10 @@ static fp_status count_moves(fp_split *split, const fp_holdings *holdings)
     const fp_cell *cell = split->cells, *last = cell + split->cell_count;
     for (uint32_t class_id = 0; class_id < split->data.class_count; class_id++) {
         const fp_cell *first = cell;
-        for (; cell < last && cell->class_id == class_id; cell++)
+        for (; cell < last && cell->class_id == class_id; cell++) {
+            FP_TRY(fp_check_stop(split->context));
             first_rows[cell->client] = cell->rows;
+        }
         for (uint32_t at = holdings->starts[class_id]; at < holdings->starts[class_id + 1]; at++) {
             FP_TRY(fp_check_stop_at(split->context, at));
             const size_t slot = holdings->by_class[at];

@@ -42,8 +42,10 @@ static fp_status even_out(int64_t *targets, fp_split *split)
 {
     fp_keyed *order;
     FP_TRY(FP_ALLOC(split->context, order, split->clients));
-    for (size_t i = 0; i < split->clients; i++)
+    for (size_t i = 0; i < split->clients; i++) {
+        FP_TRY(fp_check_stop_at(split->context, i));
         order[i] = (fp_keyed){~(uint64_t)split->sizes[i], i};
+    }
     FP_TRY(fp_sort(order, split->clients, split->context));
     for (size_t rank = 0; rank < split->clients; rank++) {
         FP_TRY(fp_check_stop_at(split->context, rank));

@@ -39,7 +39,7 @@ static fp_status sort_slots_by_class(fp_holdings *holdings)
     for (size_t class_id = 0; class_id < split->data.class_count; class_id++)
         starts[class_id + 1] += starts[class_id];
     for (size_t slot = holdings->slot_count; slot-- > 0;) {
-        FP_TRY(fp_check_stop_at(split->context, slot));
+        FP_TRY(fp_check_stop(split->context));
         holdings->by_class[--starts[holdings->classes[slot]]] = (uint32_t)slot;
     }
     return FP_OK;

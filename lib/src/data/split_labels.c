@@ -179,7 +179,7 @@ fp_status fp_list_rows_by_class(uint32_t *rows, const fp_data_set *data, fp_cont
         place += (uint32_t)data->class_rows[class_id];
     }
     for (size_t row = 0, count = (size_t)data->rows; row < count; row++) {
-        FP_TRY(fp_check_stop_at(context, row));
+        FP_TRY(fp_check_stop(context));
         rows[places[found.keys[row] - found.least_key]++] = (uint32_t)row;
     }
     fp_arena_rewind(&context->arena, &before);

@@ -64,8 +64,10 @@ fp_status fp_measure_size_skew(double *gini, const fp_split *split)
     const fp_arena before = split->context->arena;
     fp_keyed *order;
     FP_TRY(FP_ALLOC(split->context, order, split->clients));
-    for (size_t i = 0; i < split->clients; i++)
+    for (size_t i = 0; i < split->clients; i++) {
+        FP_TRY(fp_check_stop_at(split->context, i));
         order[i].key = (uint64_t)split->sizes[i];
+    }
     FP_TRY(fp_sort(order, split->clients, split->context));
     const int64_t clients = (int64_t)split->clients;
     fp_wide gaps = 0; /* between each pair of sizes */

@@ -32,8 +32,10 @@ fp_status fp_raise_to_minimum(int64_t *sizes, fp_split *split)
     int64_t *given;
     FP_TRY(FP_ALLOC(split->context, surplus, split->clients));
     FP_TRY(FP_ALLOC(split->context, given, split->clients));
-    for (size_t i = 0; i < split->clients; i++)
+    for (size_t i = 0; i < split->clients; i++) {
+        FP_TRY(fp_check_stop_at(split->context, i));
         surplus[i] = (double)FP_MAX(sizes[i] - least, 0);
+    }
     FP_TRY(fp_apportion(given, missing, surplus, split->clients, split->context));
     for (size_t i = 0; i < split->clients; i++)
         sizes[i] = FP_MAX(sizes[i] - given[i], least);

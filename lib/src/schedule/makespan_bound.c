@@ -6,6 +6,7 @@
 
 #include "algorithms/heap.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 
 /* sums[k] is the total of the k largest clients. */
 typedef struct bound_search {
@@ -56,8 +57,10 @@ fp_status fp_makespan_bound(fp_makespan *search)
     const fp_arena before = search->context->arena;
     bound_search bounds = {.search = search};
     FP_TRY(FP_ALLOC(search->context, bounds.sums, search->clients + 1));
-    for (size_t client = 0; client < search->clients; client++)
+    for (size_t client = 0; client < search->clients; client++) {
+        FP_TRY(fp_check_stop_at(search->context, client));
         bounds.sums[client + 1] = bounds.sums[client] + search->sizes[client];
+    }
     search->bound = fmax(search->bound, (double)crowding_bound(&bounds));
 
     /* Positive doubles sort as their bits do, so bisecting the bits ends within 64 steps. */

@@ -143,11 +143,14 @@ static fp_status rank_clients(fp_keyed **order, fp_makespan *search, const scale
     const size_t count = scaled->spec->client_count;
     int64_t *sizes;
     FP_TRY(FP_ALLOC(search->context, *order, count));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        FP_TRY(fp_check_stop_at(search->context, i));
         (*order)[i] = (fp_keyed){~(uint64_t)scaled->sizes[i], i};
+    }
     FP_TRY(fp_sort(*order, count, search->context));
     FP_TRY(FP_ALLOC(search->context, sizes, count));
     for (size_t rank = 0; rank < count; rank++) {
+        FP_TRY(fp_check_stop_at(search->context, rank));
         sizes[rank] = (int64_t) ~(*order)[rank].key;
         search->total += sizes[rank];
         search->clients += sizes[rank] > 0;

@@ -15,23 +15,26 @@ arguments = parser.parse_args()
 sizes = (json.load(arguments.sizes) if arguments.sizes
          else (np.random.default_rng(0).lognormal(3, 1.6, 204_088).astype(int) + 1).tolist())
 
-# Each yields the work, the peer, the result, and whether that is as required.
+# Each yields one or more timing.Row.
 ROWS = {
     "requests": small.requests,
     "shuffle": heavy.shuffle,
     "schedule": lambda: heavy.schedule(sizes),
     "dirichlet": heavy.dirichlet,
+    "labels": heavy.labels,
     "forecast": lambda: heavy.forecast(sizes),
+    "search": heavy.search,
     "growth": growth.growth,
     "idle": small.idle,
 }
 if not set(arguments.rows) <= set(ROWS):
     parser.error(f"the rows are {', '.join(ROWS)}")
 
-print("| Work | Peer | fedplan |\n|---|---|---|")
+print("| Work | Peer | fedplan | Target |\n|---|---|---|---|")
 all_hold = True
 for name in arguments.rows or ROWS:
-    for work, peer, result, holds in ROWS[name]():
-        print(f"| {work} | {peer} | {result}{'' if holds else ' **MISSED**'} |", flush=True)
-        all_hold &= holds
+    for row in ROWS[name]():
+        print(f"| {row.work} | {row.peer} | {row.result}{'' if row.holds else ' **MISSED**'} "
+              f"| {row.target} |", flush=True)
+        all_hold &= row.holds
 sys.exit(not all_hold)

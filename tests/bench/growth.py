@@ -1,23 +1,12 @@
 """Each planner beside itself at a tenth of the size."""
-import random
-
 import orjson
 
 from harness.server import Server
 
-from .timing import race
+from . import samples
+from .samples import CLIENT, drawn, nodes
+from .timing import Row, ask, at_most, race
 
-
-def drawn(count, most):
-    return random.Random(0).choices(range(1, most), k=count)
-
-
-def nodes(count):
-    return [{"num_cpus": 8 << i % 4, "num_gpus": 1 + i % 3, "memory": f"{memory + 60}Gi",
-             "gpu_memory": "24Gi"} for i, memory in enumerate(drawn(count, 200))]
-
-
-CLIENT = {"memory": "3Gi", "gpu_memory": "5Gi"}
 REQUESTS = {
     "pool-size": lambda scale: {"nodes": nodes(10_000 * scale), "client": CLIENT},
     "flower-settings": lambda scale: {"nodes": nodes(10_000 * scale), "client": CLIENT,
@@ -36,29 +25,27 @@ REQUESTS = {
     "run-plan": lambda scale: {"workers": 16, "rows": drawn(20_000 * scale, 5000), "trials": 20,
                                "cost": {"per_row_ms": 1},
                                "training": {"rounds": 100 * scale, "clients_per_round": 100}},
+    "pool-size, from Slurm": samples.slurm,
+    "pool-size, from KubeRay": samples.kuberay,
+    "pool-size, from nvidia-smi": samples.nvidia_smi,
+    "pool-size, with Kubernetes constraints": samples.kubernetes,
+    "run-plan, fitting a pilot": lambda scale: {"pilot": samples.trace(200 * scale),
+                                                "training": {"rounds": 10}, "trials": 1},
+    "cluster-plan": lambda scale: samples.offer(200 * scale),
 }
 
 
-def ask(server, path, body):
-    """Reads the reply without keeping it, so that the client's own memory does not count."""
-    connection, block = server.connect(), bytearray(1 << 18)
-    connection.request("POST", f"/v1/{path}", body)
-    response = connection.getresponse()
-    assert response.status == 200, response.read()
-    while response.readinto(block):
-        pass
-    connection.close()
-
-
 def growth():
-    for path, request in REQUESTS.items():
+    for name, request in REQUESTS.items():
+        path, comma, detail = name.partition(",")
         small, large = (orjson.dumps(request(scale)) for scale in (1, 10))
         with Server() as for_small, Server() as for_large:
             idle_mib = for_small.memory_mib()
             time_ratio, times_ms, _, _ = race(lambda: ask(for_large, path, large),
-                                              lambda: ask(for_small, path, small))
+                                              lambda: ask(for_small, path, small), turns=7)
             memory_ratio = (for_large.memory_mib() - idle_mib) / max(
                 for_small.memory_mib() - idle_mib, 1)
-        yield (f"`{path}` at ten times the size", "Itself",
-               f"{time_ratio:.1f} times the time ({times_ms[0]:.0f} ms), "
-               f"{memory_ratio:.1f} times the memory", max(time_ratio, memory_ratio) <= 15)
+        yield Row(f"`{path}`{comma}{detail}", "Itself at a tenth of the size",
+                  f"{time_ratio:.1f} times the time ({times_ms[0]:.0f} ms), "
+                  f"{memory_ratio:.1f} times the memory",
+                  *at_most(max(time_ratio, memory_ratio), 15))

@@ -1,4 +1,5 @@
 """Large plans. fedplan's time runs from encoding the request to the reply's last byte."""
+import json
 import statistics
 
 import numpy as np
@@ -6,8 +7,8 @@ import orjson
 
 from harness.server import Server
 
-from . import peers
-from .timing import race
+from . import peers, samples
+from .timing import Row, ask, at_most, race, share_of_time
 
 
 def race_over_http(path, request, peer, turns=9):
@@ -17,10 +18,6 @@ def race_over_http(path, request, peer, turns=9):
             lambda: server.post(path, orjson.dumps(request), connection=connection), peer, turns)
     assert reply.status == 200, reply.text
     return ratio, times_ms, orjson.loads(reply.body), result
-
-
-def share_of_time(ratio, times_ms):
-    return f"{ratio:.2f} of the time ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})"
 
 
 def is_permutation(indices, rows):
@@ -38,8 +35,8 @@ def shuffle():
         lambda: dumps(np.random.default_rng(0).permutation(rows)))
     indices = np.array(plan["partitions"][0]["indices"])
     assert is_permutation(indices, rows) and np.sum(indices == np.arange(rows)) < 20
-    yield ("10 million shuffled indices", "NumPy and orjson", share_of_time(ratio, times_ms),
-           ratio <= 1)
+    yield Row("10 million shuffled indices", "NumPy and orjson", share_of_time(ratio, times_ms),
+              *at_most(ratio, 1))
 
 
 def schedule(sizes):
@@ -47,8 +44,8 @@ def schedule(sizes):
         "/v1/client-schedule", {"costs": sizes, "workers": 256},
         lambda: peers.longest_first(sizes, 256))
     assert np.bincount(plan["assignment"], sizes).max() == plan["makespan"] <= makespan
-    yield (f"{len(sizes):,} clients on 256 workers, with no worse a makespan",
-           "Longest first with `heapq`", share_of_time(ratio, times_ms), ratio <= 0.5)
+    yield Row(f"{len(sizes):,} clients on 256 workers, with no worse a makespan",
+              "Longest first with `heapq`", share_of_time(ratio, times_ms), *at_most(ratio, 0.2))
 
 
 def split_in_numpy(class_counts, clients, alpha):
@@ -64,19 +61,45 @@ def split_in_numpy(class_counts, clients, alpha):
     return dumps({"label_counts": np.ascontiguousarray(counts.T), "indices": indices})
 
 
-def dirichlet():
+def race_dirichlet(data_set, labels):
+    """The peer starts from class counts, whatever fedplan is sent."""
     class_counts = [100_000] * 10
-    request = {"clients": 1000, "scheme": "dirichlet", "alpha": 0.5, "class_counts": class_counts,
-               "indices": True}
+    request = {"clients": 1000, "scheme": "dirichlet", "alpha": 0.5, "indices": True, **data_set}
     ratio, times_ms, plan, text = race_over_http(
         "/v1/partition-split", request, lambda: split_in_numpy(class_counts, 1000, 0.5), turns=21)
-    for result in (plan, orjson.loads(text)):
+    for result, label_of in ((plan, labels), (orjson.loads(text), np.sort(labels))):
         assert is_permutation(np.concatenate(result["indices"]), 1_000_000)
-        assert result["label_counts"] == [
-            np.bincount(np.array(own) // 100_000, minlength=10).tolist()
-            for own in result["indices"]]
-    yield ("Dirichlet split of a million rows among 1,000 clients, with indices",
-           "NumPy and orjson", share_of_time(ratio, times_ms), ratio <= 1)
+        assert result["label_counts"] == [np.bincount(label_of[own], minlength=10).tolist()
+                                          for own in result["indices"]]
+    return ratio, share_of_time(ratio, times_ms)
+
+
+def dirichlet():
+    labels = np.arange(1_000_000) // 100_000
+    ratio, result = race_dirichlet({"class_counts": [100_000] * 10}, labels)
+    yield Row("Dirichlet split of a million rows among 1,000 clients, with indices",
+              "NumPy and orjson", result, *at_most(ratio, 1))
+    np.random.default_rng(0).shuffle(labels)
+    ratio, result = race_dirichlet({"labels": labels.tolist()}, labels)
+    yield Row("The same from a million `labels`", "NumPy and orjson", result, *at_most(ratio, 0.7))
+
+
+def labels():
+    drawn = np.random.default_rng(0).integers(100, size=4_000_000)
+    body = json.dumps({"clients": 1000, "scheme": "dirichlet", "alpha": 0.5,
+                       "labels": drawn.tolist()}).encode()
+    with Server() as server:
+        idle_mib = server.memory_mib()
+        ratio, times_ms, reply, _ = race(lambda: server.post("/v1/partition-split", body),
+                                         lambda: json.loads(body))
+        peak_mib = server.memory_mib() - idle_mib
+    assert np.array_equal(np.sum(reply.json["label_counts"], axis=0), np.bincount(drawn))
+    yield Row("A whole split of 4 million `labels`", "Python's `json.loads` of the body",
+              share_of_time(ratio, times_ms), *at_most(ratio, 0.7))
+    body_mib = len(body) / 2**20
+    yield Row("Its peak memory", "The body's size",
+              f"{peak_mib / body_mib:.1f} times ({peak_mib:.0f} MiB against {body_mib:.0f})",
+              *at_most(peak_mib / body_mib, 8))
 
 
 def race_forecast(sizes, trials, turns):
@@ -93,13 +116,29 @@ def race_forecast(sizes, trials, turns):
     curve = {point["workers"]: point["total_ms"] for point in plan["scaling"]}
     assert sorted(curve) == sorted([16, *other_pools])
     assert all(abs(curve[pool] / total_ms - 1) < 0.2 for pool, total_ms in scaling.items())
-    return (f"Simulated jobs a second: {trials} trials of 1,000 rounds of 100 "
-            f"out of {len(sizes):,}", "Plain Python",
-            f"{1 / ratio:.1f} times ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})",
-            ratio <= 1 / 20 and times_ms[0] < 1000)
+    return Row(f"Simulated jobs a second: {trials} trials of 1,000 rounds of 100 "
+               f"out of {len(sizes):,}", "Plain Python",
+               f"{1 / ratio:.1f} times ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})",
+               "At least 22, in under 1 s", 1 / ratio >= 22 and times_ms[0] < 1000)
 
 
 def forecast(sizes):
-    """At the default of 20 trials, reading the request takes nearly as long as the simulation."""
     yield race_forecast(sizes, trials=20, turns=9)
     yield race_forecast(sizes, trials=100, turns=3)
+
+
+def search():
+    """The single forecast is that of the search's best choice, so each checks the other."""
+    offer = samples.offer(500)
+    with Server() as server:
+        best = server.post("/v1/cluster-plan", offer).json["best"]
+        kind = next(kind for kind in offer["machines"] if kind["name"] == best["machine"])
+        node = {key: kind[key] for key in ("num_cpus", "num_gpus", "memory", "gpu_memory")}
+        single = {**offer["run"], "flower": {"client": offer["client"], "nodes": [
+            {**node, "count": best["machines_per_run"]}]}}
+        assert server.post("/v1/run-plan", single).json["wall_clock"]["total_ms"] == best["run_ms"]
+        ratio, times_ms, _, _ = race(lambda: ask(server, "cluster-plan", orjson.dumps(offer)),
+                                     lambda: ask(server, "run-plan", orjson.dumps(single)))
+    yield Row("`cluster-plan` over 500 kinds of up to 16 machines", "One forecast of the same run",
+              f"{ratio:.1f} times the time ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})",
+              *at_most(ratio, 40))

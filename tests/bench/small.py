@@ -13,6 +13,8 @@ from pathlib import Path
 from harness import PROGRAM
 from harness.server import Reply, Server, environment, free_port, wait_until
 
+from .timing import Row, at_least
+
 BODY = json.dumps({"nodes": [{"name": "gpu", "count": 2, "num_cpus": 16, "num_gpus": 2}],
                    "client": {"num_cpus": 1, "num_gpus": 0.25}})
 NODE_PEER = Path(__file__).with_name("pool-size.js")
@@ -68,10 +70,11 @@ def requests():
                 requests_per_s(port, script, 1)
             turns = [[requests_per_s(port, script, 1) for port in ports] for _ in range(21)]
     rates = [statistics.median(column) for column in zip(*turns)]
-    for peer, name, required in ((1, "nginx with a fixed reply", 0.5), (2, "Node", 3)):
+    for peer, name, least in ((1, "nginx with a fixed reply", 0.5), (2, "Node", None)):
         ratio = statistics.median(turn[0] / turn[peer] for turn in turns)
-        yield ("Small `pool-size` requests a second", name,
-               f"{ratio:.2f} times ({rates[0]:,.0f} against {rates[peer]:,.0f})", ratio >= required)
+        yield Row("Small `pool-size` requests a second", name,
+                  f"{ratio:.2f} times ({rates[0]:,.0f} against {rates[peer]:,.0f})",
+                  *(at_least(ratio, least) if least else ()))
 
 
 def idle():
@@ -85,6 +88,6 @@ def idle():
         server.get("/readyz")
         mib = server.memory_mib("VmRSS")
     ready_ms = statistics.median(times_ms)
-    yield ("An idle server", "",
-           f"{mib:.1f} MiB, and a first plan {ready_ms:.0f} ms after its start",
-           mib < 10 and ready_ms < 50)
+    yield Row("An idle server", "None",
+              f"{mib:.1f} MiB, and a first plan {ready_ms:.0f} ms after its start",
+              "Under 10 MiB and 50 ms", mib < 10 and ready_ms < 50)

@@ -2,6 +2,7 @@
  * Asynchronous training. A trial is first played on the devices, which decides who starts when and
  * from which version. The same jobs are then placed on each pool, in their order of start.
  */
+#include "algorithms/shuffle.h"
 #include "dispatch.h"
 #include "shared_cores.h"
 
@@ -66,12 +67,14 @@ static fp_status start_trial(fp_keyed *first_arrival, trial *now)
     const fp_arena before = run->context->arena;
     fp_keyed *by_id;
     FP_TRY(FP_ALLOC(run->context, by_id, now->concurrency));
-    fp_random_shuffle(now->clients, run->clients, now->concurrency, &now->draws.cohort);
+    FP_TRY(
+        fp_shuffle(now->clients, run->clients, now->concurrency, &now->draws.cohort, run->context));
     for (size_t at = 0; at < now->concurrency; at++)
         by_id[at].key = now->clients[at];
     FP_TRY(fp_sort(by_id, now->concurrency, run->context));
     now->job_count = 0;
     now->version = 0;
+    FP_TRY(fp_check_stop(run->context));
     fp_tournament_start(&now->arrivals, now->concurrency);
     for (size_t at = 0; at < now->concurrency; at++) {
         if (at % FP_JOBS_PER_LOOK == 0)

@@ -42,12 +42,16 @@ static fp_status start_largest_first(sync_phase *now)
 {
     const fp_job_rule hold = fp_hold_rule(now->run, now->phase, now->pass->pools[0].speed);
     for (size_t i = 0; i < now->reporters; i++) {
+        if (i % FP_JOBS_PER_LOOK == 0)
+            FP_TRY(fp_check_stop(now->run->context));
         now->order[i] =
             (fp_keyed){~fp_key_of(fp_job_ms(now->jobs[i], hold)), i << 32 | now->clients[i]};
         now->unsorted_jobs[i] = now->jobs[i];
     }
     FP_TRY(fp_sort(now->order, now->reporters, now->run->context));
     for (size_t i = 0; i < now->reporters; i++) {
+        if (i % FP_JOBS_PER_LOOK == 0)
+            FP_TRY(fp_check_stop(now->run->context));
         now->jobs[i] = now->unsorted_jobs[now->order[i].index >> 32];
         now->clients[i] = (uint32_t)now->order[i].index;
     }

@@ -169,5 +169,6 @@ fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, fp_context *conte
     if (run->evaluate.plan.cohort > 0)
         FP_TRY(FP_ALLOC(context, run->evaluate.jobs, run->splits * run->clients));
     price_split(run, 0, data.rows_after);
+    FP_TRY(fp_check_stop(context));
     return price_redrawn_splits(run);
 }

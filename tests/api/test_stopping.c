@@ -39,6 +39,12 @@ static const long_plan long_plans[] = {
     {"/v1/run-plan",
      .start = "{\"workers\":3,\"rows\":[1,5,9,2],\"cost\":{\"per_row_ms\":1},\"trials\":3,"
               "\"training\":{\"mode\":\"async\",\"updates\":900,\"concurrency\":3}}"},
+    {"/v1/cluster-plan",
+     .start = "{\"machines\":[{\"num_cpus\":2,\"max_count\":3}],\"run\":{\"rows\":[1,5,9,2],"
+              "\"cost\":{\"per_row_ms\":1},\"trials\":3,\"training\":{\"rounds\":50}}}"},
+    {"/v1/cluster-plan", .start = "{\"slurm\":{\"nodes\":\"",
+     "NodeName=n%d CPUTot=2 RealMemory=9000 State=IDLE Partitions=p\\n", 3,
+     "\"},\"run\":{\"clients\":4,\"cost\":{\"overhead_ms\":1},\"training\":{\"rounds\":5}}}"},
 };
 
 typedef struct stopper {

@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 # can be made. The build type still decides on optimisation and debugging.
 function(append_distribution_flags kind property)
     execute_process(
-        COMMAND ${CMAKE_COMMAND} -E env "DEB_CFLAGS_STRIP=-g -O2"
+        COMMAND ${CMAKE_COMMAND} -E env "DEB_CFLAGS_STRIP=-g -O2 -Wformat"
                 "DEB_BUILD_MAINT_OPTIONS=hardening=+all optimize=-lto reproducible=-all"
                 ${DPKG_BUILDFLAGS} --get ${kind}
         OUTPUT_VARIABLE flags COMMAND_ERROR_IS_FATAL ANY)

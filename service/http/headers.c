@@ -28,6 +28,11 @@ typedef struct survey {
     bool has_spaced_name;
 } survey;
 
+static bool is_named(const char *name, size_t name_bytes, const char *wanted)
+{
+    return name_bytes == strlen(wanted) && strcasecmp(name, wanted) == 0;
+}
+
 static enum MHD_Result add_to_survey(void *closure, enum MHD_ValueKind kind, const char *name,
                                      size_t name_bytes, const char *value, size_t value_bytes)
 {
@@ -37,12 +42,12 @@ static enum MHD_Result add_to_survey(void *closure, enum MHD_ValueKind kind, con
         return MHD_YES;
     if (name_bytes > 0 && (name[name_bytes - 1] == ' ' || name[name_bytes - 1] == '\t')) {
         found->has_spaced_name = true;
-    } else if (strcasecmp(name, "Content-Length") == 0) {
+    } else if (is_named(name, name_bytes, "Content-Length")) {
         found->length_count++;
-    } else if (strcasecmp(name, "Transfer-Encoding") == 0) {
+    } else if (is_named(name, name_bytes, "Transfer-Encoding")) {
         found->encoding_count++;
         found->has_other_encoding |= strcasecmp(value, "chunked") != 0;
-    } else if (strcasecmp(name, "Origin") == 0) {
+    } else if (is_named(name, name_bytes, "Origin")) {
         found->origin_bytes += value_bytes;
     }
     return MHD_YES;

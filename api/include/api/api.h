@@ -29,7 +29,7 @@ extern const size_t api_route_count;
 /* `target` is a path and its query, not yet decoded. HEAD finds GET's route. NULL if none. */
 const api_route *api_find_route(const char *method, const char *target);
 
-/* The kind of thread that a request is on. Each can do all that those before it can. */
+/* The kind of thread that a request is on. Each may do all that those before it may. */
 typedef enum api_lane {
     API_LANE_QUICK,   /* other connections wait for it: a millisecond or so, and no blocking */
     API_LANE_WAITING, /* may block on the store or the operating system */

@@ -108,3 +108,18 @@ fp_status api_decode_object(void *target, json_t *value, const api_schema *schem
         memset(target, 0, schema->struct_bytes);
     return api_decode_members(target, value, schema, context);
 }
+
+fp_status api_decode_inner(void *member, json_t *value, const api_field *field, fp_context *context)
+{
+    return api_decode_object(member, value, field->schema, context);
+}
+
+fp_status api_decode_pointer(void *member, json_t *value, const api_field *field,
+                             fp_context *context)
+{
+    void *inner = fp_arena_bytes(&context->arena, field->schema->struct_bytes);
+    if (!inner)
+        return FP_NO_MEMORY;
+    memcpy(member, &inner, sizeof inner);
+    return api_decode_object(inner, value, field->schema, context);
+}

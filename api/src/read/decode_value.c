@@ -121,21 +121,6 @@ fp_status api_decode_choice(void *member, json_t *value, const api_field *field,
     return refuse_choice(typed, field->choices, context);
 }
 
-fp_status api_decode_inner(void *member, json_t *value, const api_field *field, fp_context *context)
-{
-    return api_decode_object(member, value, field->schema, context);
-}
-
-fp_status api_decode_pointer(void *member, json_t *value, const api_field *field,
-                             fp_context *context)
-{
-    void *inner = fp_arena_bytes(&context->arena, field->schema->struct_bytes);
-    if (!inner)
-        return FP_NO_MEMORY;
-    memcpy(member, &inner, sizeof inner);
-    return api_decode_object(inner, value, field->schema, context);
-}
-
 const api_numbers *api_numbers_of(const json_t *value)
 {
     for (const api_number_list *list = api_current_json_heap()->number_lists; list;

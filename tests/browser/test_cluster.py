@@ -2,14 +2,11 @@
 import json
 
 from harness.cases import FOLDER
+from samples import SLURM_NODES
 
 ONE_NODE = {"/nodes": "1", "/nodes/0/num_gpus": "2", "/nodes/0/gpu_memory": "24Gi"}
 CPU_CLIENT = {"/client/num_cpus": "1", "/client/gpu_memory": "", "/client/memory": "1Gi",
               "/reserve/memory": ""}
-SLURM_NODES = "".join(
-    f"NodeName={name} CPUTot={cpus} CPUEfctv={cpus} ThreadsPerCore=1 RealMemory=64000 Gres=(null) "
-    f"State=IDLE Partitions={partition}\r\n"
-    for name, cpus, partition in [("a1", 8, "short"), ("b1", 12, "long")])
 RAY_CLUSTER = """\
 apiVersion: ray.io/v1
 kind: RayCluster

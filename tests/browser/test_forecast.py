@@ -2,7 +2,7 @@
 import csv
 import io
 
-from traces import steady_trace
+from samples import steady_trace
 
 TAKES = "Your simulation takes"
 

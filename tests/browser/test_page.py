@@ -4,7 +4,9 @@ import re
 import pytest
 from selenium.webdriver.common.keys import Keys
 
+from harness import ROOT
 from harness.server import wait_until
+from samples import SLURM_NODES
 
 MARKUP = "<img src=x onerror=alert(1)> it's $(x)"
 # The example's 200 rounds take seconds under the sanitizers.
@@ -19,7 +21,7 @@ VIEWS = {
     "allocation": ("/groups/0/shares", "0.5, 0.5", "0.5 7", "group,core,begin,end"),
 }
 # A pointer, a route, JSON, or a name from the API that is no function's or file's.
-API_WORDS = re.compile(r'(?<![\w.])/[a-z]|[{}]|": |[a-z]_[a-z]+\b(?!\(|\.py)')
+API_WORDS = re.compile(r'/[a-z]|[{}]|": (true|false|\d)|[a-z]_[a-z]+\b(?!\(|\.py)')
 
 
 @pytest.mark.parametrize("view", VIEWS)
@@ -53,6 +55,12 @@ def test_a_view_redraws_shows_an_error_at_its_field_and_can_be_shared(page, serv
     ("cluster", {"/client/memory": "900Gi"}, "/client/memory", "Memory (one client): "),
     ("forecast", {"/cost/overhead_ms": "4:00"}, "/cost/overhead_ms", "Cost of a job: "),
     ("forecast", {"/cost/overhead_ms": ""}, "/cost/overhead_ms", "The cost: "),
+    ("cluster", {"/listing": SLURM_NODES.replace("(null)", "gpu:2")}, "/client/gpu_memory",
+     "fill in “Memory a GPU”"),
+    ("data", {"/alpha": "0.001", "/min_rows": "0"}, "/balance/scheme", "“Least rows a client”"),
+    ("forecast", {"/evaluate/clients_per_round": "5"}, "/evaluate/cost/overhead_ms",
+     "Cost of an evaluation: is required"),
+    ("choose", {"cluster/client/gpu_memory": "90Gi"}, "/machines/0/name", "“GPU memory”: fits"),
     ("choose", {"/deadline_ms": "1 min"}, "/deadline_ms", "Deadline: "),
 ])
 def test_an_error_is_in_the_forms_words_by_its_field_and_in_view(page, server, view, inputs,
@@ -167,3 +175,11 @@ def test_on_a_phone_the_answer_stays_in_sight_while_typing(phone, server):
 def test_the_policy_allows_nothing_inline_or_from_outside(server):
     policy = server.get("/").headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy and "unsafe" not in policy and "http" not in policy
+
+
+def test_each_folder_imports_only_from_those_before_it():
+    order = ["base", "plan", "input", "forms", "charts", "page", "views"]
+    imports = {(path.parent.name, used) for path in ROOT.glob("service/dashboard/*/*.js")
+               for used in re.findall(r'from "\.\./(\w+)/', path.read_text())}
+    assert ("views", "base") in imports
+    assert [pair for pair in imports if order.index(pair[0]) < order.index(pair[1])] == []

@@ -1,6 +1,6 @@
 """The Stats view."""
 from harness.server import wait_until
-from traces import phase_of
+from samples import phase_of
 
 
 def test_it_refreshes_by_itself_and_shows_the_runs_that_have_reported(page, own_server):

@@ -42,10 +42,11 @@ export function duration(ms) {
 
 /** @typedef {{p05: number, p50: number, p95: number}} Spread */
 
-/** @param {Spread} spread */
+/** Empty if its ends read the same.
+ * @param {Spread} spread */
 export function band({ p05, p95 }) {
   const [from, to] = [duration(p05), duration(p95)];
-  return from === to ? from : `${from} to ${to}`;
+  return from === to ? "" : `${from} to ${to}`;
 }
 
 /** @param {string} text @param {number} length */

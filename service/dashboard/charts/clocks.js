@@ -29,7 +29,7 @@ export function clockChart(wall, device) {
       const [median, range] = [duration(spread.p50), band(spread)];
       plot.box([0, spread.p50], [i + 0.3, i + 0.7], `series-${2 * i}`, median);
       drawWhisker(plot, [spread.p05, spread.p95], i + 0.5);
-      plot.label(0, i + 0.18, median === range ? median : `${median} (${range})`);
+      plot.label(0, i + 0.18, range ? `${median} (${range})` : median);
     });
     return plot;
   });

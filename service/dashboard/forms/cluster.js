@@ -96,7 +96,7 @@ export const clusterForm = {
         { at: "/count", label: "Machines", kind: "count", size: "narrow", placeholder: "1" },
         {
           at: "/nvidia_smi",
-          label: "Or its GPUs from nvidia-smi",
+          label: "GPUs from nvidia-smi",
           kind: "document",
           placeholder: "--query-gpu=memory.free --format=csv",
         },
@@ -128,7 +128,7 @@ export const clusterForm = {
         },
         {
           at: "/gpu_memory",
-          label: "Memory of one GPU",
+          label: "Memory a GPU",
           kind: "amounts",
           placeholder: "such as 24Gi",
           when: () => plan.has(LISTING) && listingKind() !== "nvidia_smi",

@@ -66,7 +66,7 @@ export const dataForm = {
         },
         {
           at: "/sizes",
-          label: "Or the rows of each client",
+          label: "Exact rows of each client",
           kind: "counts",
           when: scheme("sizes"),
         },

@@ -164,6 +164,9 @@ export const forecastForm = {
 export const RUN_ORIGINS = {
   "": "forecast",
   "/model_bytes": "plan/model_bytes",
+  "/evaluate/cost": "forecast/evaluate/cost/overhead_ms",
+  "/evaluate/cost/overhead_ms": "forecast/evaluate/cost/overhead_ms",
+  "/evaluate/cost/per_row_ms": "forecast/evaluate/cost/per_row_ms",
   "/seed": "data/seed",
   "/balance": "data/balance",
   "/delays": "delays",

@@ -37,7 +37,6 @@ const WARNING_KEYS = {
   cpu_rounded_up: ["cluster/listing"],
   partition_node_limit: ["cluster/partition"],
   memory_not_counted: ["cluster/client/memory"],
-  memory_unknown: ["cluster/listing"],
   reserve_not_kept: ["cluster/reserve"],
   short_pilot: ["forecast/pilot"],
   cost_extrapolated: ["forecast/cost/samples", "forecast/pilot"],
@@ -69,11 +68,19 @@ export function warningRemarks(warnings, form) {
   });
 }
 
+/** For an input that has no field on the page, such as a list with no rows.
+ * @param {string} key */
+function inputName(key) {
+  return key.split("/").slice(1).join(" ").replaceAll("_", " ");
+}
+
 /** @param {import("../base/refusal.js").Refusal} refusal @param {FormSpec} form @returns {Remark} */
 export function errorRemark({ message, key, status, readings }, form) {
   const place = placeOf(key, form);
   const words = status ? reword(message, form, key) : message;
-  const text = place ? `${place.label}: ${words}` : words[0].toUpperCase() + words.slice(1);
+  const subject = place?.label ?? inputName(key);
+  const sentence = `${subject ? `${subject}: ` : ""}${words}${/[.?!]$/.test(words) ? "" : "."}`;
+  const text = sentence[0].toUpperCase() + sentence.slice(1);
   return { level: "error", text, place, readings };
 }
 

@@ -11,6 +11,8 @@ const NAMES = {
   pool_size: "the pool",
   at_once: "the clients at once",
   init_num_cpus: "the CPUs that Ray may see",
+  network: "a speed of the network",
+  slurm: "Slurm's nodes",
   label_counts: "the picture of labels",
   num_gpus: "“GPU share”",
   overhead_ms: "“Cost of a job”",
@@ -19,8 +21,11 @@ const NAMES = {
 
 /** Phrases that give advice in the terms of a request. @type {[RegExp, string][]} */
 const PHRASES = [
-  [/\b(set|give|send|add|pass) "?uncapped"?(:| to) true/gi, 'tick "uncapped"'],
+  [/\b(set|give|send|add|pass) "?uncapped"?((:| to) true)?/gi, 'tick "uncapped"'],
   [/"(\w+)": true/g, '"$1" ticked'],
+  [/lists any gpu_memory: add [^:]*? each node/, "says what its GPUs have: fill in “Memory a GPU”"],
+  [/read the file in, as with jq --rawfile/, "drop the file on the page"],
+  [/the type "trace"/, "the distribution “drawn from measurements”"],
   [/: give "max_events"/, ": forecast fewer rounds or updates"],
   [/ Ask for \/api\/v0\/nodes\S*/, " Run `ray list nodes --format json --limit 10000`."],
   [/\bactor(s?)\b/g, "worker$1"],
@@ -32,8 +37,8 @@ const PHRASES = [
   [/(POST |GET |DELETE )?\/(v1\/[a-z-]+|stats[\w/?=&]*)/g, "the API"],
 ];
 
-/** A command, a field's name or pointer in quotes, or a bare name with an underscore or a point. */
-const NAME = /`[^`]*`|"([\w/.]+)"|(?<![\w/.-])[a-z]+(?:[_.][a-z]+)+(?![\w/(-]|\.\w)/g;
+/** A command, a field's name or pointer in quotes, or a bare name of several parts. */
+const NAME = /`[^`]*`|"([\w/.]+)"|(?<![\w/.-])[a-z]+(?:[_./][a-z]+)+(?![\w/(-]|\.\w)/g;
 /** A time in seconds or ms that is not quoted, and is not the end of a time in two units. */
 const TIME = /(?<![\w."-]|min )(\d+(?:\.\d+)?(?:e\+\d+)?) (m?s)\b(?!")/g;
 

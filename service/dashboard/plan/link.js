@@ -36,7 +36,7 @@ export function writeLink(view, { typed, missing }) {
 /** @param {string} link @returns {{view: string, edits: Edits, notices: string[]}} */
 export function readLink(link) {
   const parameters = new URLSearchParams(link.slice(1));
-  const view = parameters.get("view") ?? "";
+  const view = parameters.get("view") || "cluster";
   const typed = Object.fromEntries([...parameters].filter(([key]) => key.includes("/")));
   const missing = parameters.getAll("missing");
   // A link with no input in it stands for the example, whichever release made it.

@@ -28,7 +28,7 @@ function mergeClientCounts(view, typed) {
     count: typed[`${name}/clients`] ?? example,
     wasTyped: `${name}/clients` in typed,
   }));
-  const shownBy = view === "forecast" ? "data" : view || "cluster";
+  const shownBy = view === "forecast" ? "data" : view;
   const kept =
     counts.find(({ name }) => name === shownBy) ??
     counts.find(({ wasTyped }) => wasTyped) ??
@@ -66,8 +66,9 @@ export function upgradeReleasedLink(view, linked) {
     const classes = typed["data/class_counts"]?.split(" ").length ?? 10;
     typed["data/names"] = nameEachClass(typed["data/names"], classes);
   }
-  if (!typed["cluster/listing"]?.trim()) delete typed["cluster/pods"];
+  // Pods counted only beside the nodes of Kubernetes, and were hidden without a listing.
+  if (!/"(items|kind)"/.test(typed["cluster/listing"] ?? "")) delete typed["cluster/pods"];
   // With no workers typed, Forecast took all that the cluster holds, and knew nothing of Flower.
-  if (!typed["forecast/workers"].trim() && view === "forecast") typed["plan/runner"] = "plain";
+  if (!typed["forecast/workers"].trim() && view !== "cluster") typed["plan/runner"] = "plain";
   return { typed, notices };
 }

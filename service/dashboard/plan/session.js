@@ -1,8 +1,8 @@
 // Keeps the plan through Back, Forward and a reload.
 //
 // Each entry of the browser's history names a view and the id of a plan. Moving between entries of
-// one plan changes only the view, so the edits stay. The newest plan is also in the tab's storage,
-// which has room for listings that a link must leave out. Any other entry is read from its link.
+// one plan changes only the view, so the edits stay. The plan in use is also in the tab's storage,
+// which has room for listings that a link must leave out. An unknown plan is read from its link.
 import { readLink, writeLink } from "./link.js";
 import { plan, planEvents } from "./store.js";
 
@@ -12,6 +12,8 @@ const LINK_PAUSE_MS = 120;
 
 let planId = "";
 let linkTimer = 0;
+/** The plans that this page has left, by id. @type {Map<string, import("./store.js").Edits>} */
+const leftPlans = new Map();
 
 /** Sends "open" when another view or plan is to be shown, and "link" when the URL has changed. */
 export const sessionEvents = new EventTarget();
@@ -33,6 +35,12 @@ function store() {
   }
 }
 
+/** @param {string | undefined} id @returns {import("./store.js").Edits | undefined} */
+function storedEdits(id) {
+  const stored = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null");
+  return stored && stored.planId === id ? stored.edits : undefined;
+}
+
 /** @param {"pushState" | "replaceState"} method */
 function updateUrl(method) {
   clearTimeout(linkTimer);
@@ -44,6 +52,7 @@ function updateUrl(method) {
 
 /** @param {import("./store.js").Edits} edits @param {string[]} notices */
 function beginPlan(edits, notices, id = String(Math.random())) {
+  leftPlans.set(planId, plan.edits());
   planId = id;
   session.notices = notices;
   plan.replace(edits);
@@ -55,8 +64,7 @@ function followHistory() {
   const wantedId = history.state?.planId;
   session.view = view;
   if (wantedId !== planId) {
-    const stored = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null");
-    beginPlan(stored && stored.planId === wantedId ? stored.edits : edits, notices, wantedId);
+    beginPlan(leftPlans.get(wantedId) ?? storedEdits(wantedId) ?? edits, notices, wantedId);
   }
   updateUrl("replaceState");
   sessionEvents.dispatchEvent(new Event("open"));

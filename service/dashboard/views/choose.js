@@ -43,7 +43,7 @@ function rejectedCard(rejected) {
       reword(reason, chooseForm, ""),
     ]);
   return card(
-    "Offers that are of no use",
+    "Offers that were left out",
     table(["Machine", "Why"], rows),
     rejected.length > rows.length && hint(`And ${number(rejected.length - rows.length)} more.`),
   );

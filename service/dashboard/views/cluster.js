@@ -37,11 +37,16 @@ function atOnceFigure({ pool_size, at_once }) {
   return ["Clients at once", number(at_once), note];
 }
 
-/** @param {{federation_config: string, pool_size: number, driver_memory?: number}} settings */
-function flowerCard({ federation_config, pool_size, driver_memory }) {
-  const note =
-    `It starts ${counted(pool_size, "worker")}: the most that Flower's settings can give ` +
-    `without overloading a node.${driver_memory ? ` The driver keeps ${bytes(driver_memory)}.` : ""}`;
+/** @param {{federation_config: string, pool_size: number, capacity: number, driver_memory?: number}} settings */
+function flowerCard({ federation_config, pool_size, capacity, driver_memory }) {
+  const note = [
+    `It starts ${counted(pool_size, "worker")}, the most that Flower can without overloading a node.`,
+    capacity > pool_size &&
+      `A tool that sized each node by itself could start ${number(capacity)}.`,
+    driver_memory && `The driver needs ${bytes(driver_memory)} of memory.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
   return commandCard(
     { title: "The line for Flower", id: "flower-line", label: "Copy the line", note },
     `flwr run . --federation-config="${federation_config}"`,
@@ -59,6 +64,14 @@ function flowerCall() {
     body,
     origins: { ...POOL_ORIGINS, "/pilot": "forecast/pilot" },
   };
+}
+
+/** @param {import("../base/refusal.js").Refusal} refusal */
+function offerPlainCount(refusal) {
+  // A client that fits nowhere does not fit for another tool either.
+  if (refusal.code === "no_safe_settings" && !refusal.key.startsWith("cluster/client"))
+    refusal.message += ". To see what fits without Flower, set “Run with” to another tool.";
+  throw refusal;
 }
 
 /** @param {NodePlan[]} nodes */
@@ -89,7 +102,7 @@ export const cluster = {
     const call = flower
       ? flowerCall()
       : { path: "v1/pool-size", body: poolRequest(), origins: POOL_ORIGINS };
-    const pool = await ask(call, signal);
+    const pool = await ask(call, signal).catch(offerPlainCount);
     return {
       figures: [
         ["Workers in the pool", number(pool.pool_size)],

@@ -8,6 +8,17 @@ import { plan } from "../plan/store.js";
 
 const BALANCE_ORIGINS = { "": "data/balance" };
 
+/** Balancing points at a client of the split, which is no input.
+ * @param {import("../base/refusal.js").Refusal} refusal */
+function blameScheme(refusal) {
+  const client = /\/rows\/(\d+)$/.exec(refusal.key)?.[1];
+  if (client) {
+    refusal.key = "data/balance/scheme";
+    refusal.message = `client ${client} has no rows. Raise min_rows to 1, or choose "keep".`;
+  }
+  throw refusal;
+}
+
 /** @param {string} table the split's CSV @param {{rows_after: number}[]} partitions */
 function withSizesAfter(table, partitions) {
   const column = ["rows_after", ...partitions.map(({ rows_after }) => rows_after)];
@@ -49,7 +60,7 @@ export const data = {
     const split = await ask(splitCall, signal);
     const body = { ...requests.balance, rows: split.rows };
     const balanceCall = { path: "v1/partition-balance", body, origins: BALANCE_ORIGINS };
-    const balanced = await ask(balanceCall, signal);
+    const balanced = await ask(balanceCall, signal).catch(blameScheme);
     const inspected = inspectedClient(split.rows.length);
     const table = async () =>
       withSizesAfter(await askText(inFormat(splitCall, "csv")), balanced.partitions);

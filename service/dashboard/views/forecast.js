@@ -28,9 +28,8 @@ function figuresOf({ wall_clock: wall, device_clock: device, workers, clients, t
         `mean; p95 ${number(staleness.p95)}, maximum ${number(staleness.max)}`,
       ]
     : ["Updates not used", percent(device.dropped_fraction), `over ${counted(trials, "trial")}`];
-  const range = band(wall.total_ms);
   return [
-    ["Your simulation takes", duration(wall.total_ms.p50), range.includes(" to ") ? range : ""],
+    ["Your simulation takes", duration(wall.total_ms.p50), band(wall.total_ms)],
     ["Real devices would take", duration(device.total_ms.p50), counted(clients, "client")],
     ["Workers busy", percent(wall.utilization), `of ${counted(workers, "worker")}`],
     last,

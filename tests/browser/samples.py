@@ -1,10 +1,15 @@
-"""A made-up run: 8 clients on 2 workers, at 1 s a job and 10 ms a row."""
+"""Made-up files, as users would drop them."""
 import json
 
+SLURM_NODES = "".join(
+    f"NodeName={name} CPUTot={cpus} CPUEfctv={cpus} ThreadsPerCore=1 RealMemory=64000 Gres=(null) "
+    f"State=IDLE Partitions={partition}\r\n"
+    for name, cpus, partition in [("a1", 8, "short"), ("b1", 12, "long")])
 ROUND_MS = 24_200
 
 
 def phase_of(round_number):
+    """8 clients on 2 workers, at 1 s a job and 10 ms a row."""
     start_ms = (round_number - 1) * ROUND_MS
     free_ms, jobs = [start_ms, start_ms], []
     for client in range(8):

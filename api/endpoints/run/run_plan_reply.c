@@ -94,7 +94,7 @@ static void write_events(api_buffer *out, const fp_run_plan *plan, bool sync)
 {
     api_open_list(out, "events");
     for (const fp_event *event = plan->events;
-         event < plan->events + plan->event_count && !out->failed; event++) {
+         event < plan->events + plan->event_count && api_buffer_goes_on(out); event++) {
         api_open_object(out, NULL);
         api_write_count(out, "client", event->client);
         api_write_count(out, sync ? "round" : "version", event->round);
@@ -147,7 +147,7 @@ static void write_event_table(api_buffer *out, const fp_run_plan *plan, bool syn
         api_csv_columns(out, "phase");
     api_csv_end_row(out);
     for (const fp_event *event = plan->events;
-         event < plan->events + plan->event_count && !out->failed; event++) {
+         event < plan->events + plan->event_count && api_buffer_goes_on(out); event++) {
         api_csv_count(out, event->client);
         api_csv_count(out, event->round);
         api_csv_real(out, unless_dropout(event, (double)event->worker));

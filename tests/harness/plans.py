@@ -1,7 +1,6 @@
 """Requests of known weight, for the tests and trials of a busy server."""
 import json
 import random
-import re
 
 from . import ROOT
 
@@ -16,8 +15,12 @@ LONG_SEARCH = ("/v1/client-schedule", {
     "effort": 100})
 
 # Each is too much for a connection's thread, and takes well under a second.
-MANUAL_FORECAST = ("/v1/run-plan", json.loads(
-    re.search(r"/v1/run-plan -d '(.*?)'", (ROOT / "docs/run-plan.md").read_text(), re.S)[1]))
+USUAL_FORECAST = ("/v1/run-plan", {
+    "workers": 8,
+    "split": {"clients": 100, "scheme": "dirichlet", "alpha": 0.3, "class_counts": [25000, 25000]},
+    "delays": {"type": "lognormal", "median_ms": 2000, "sigma": 0.7},
+    "cost": {"overhead_ms": 840, "per_row_ms": 12},
+    "training": {"rounds": 200, "clients_per_round": 30, "over_selection": 1.2}})
 SAMPLE_LISTING = ("/v1/pool-size", {"kubernetes": {
     part: json.loads((ROOT / f"tests/cases/clusters/k8s-{part}.json").read_text())
     for part in ("nodes", "pods")}})

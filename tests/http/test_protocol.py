@@ -18,8 +18,9 @@ def report(headers, body=REPORT):
 
 
 def send_and_close(server, data):
-    """The close travels in the same segment as the last bytes."""
-    connection = server.send(b"")
+    """The close travels in the same segment as the last bytes, to a server that waits for them."""
+    connection = server.send(b"GET /healthz HTTP/1.1\r\nHost: fedplan\r\n\r\n")
+    assert Reply.read_from(connection).status == 200
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 1)
     connection.sendall(data)
     connection.shutdown(socket.SHUT_WR)

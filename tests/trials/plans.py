@@ -4,7 +4,7 @@ import json
 import random
 import time
 
-from harness.plans import LONG_FORECAST, LONG_SEARCH, MANUAL_FORECAST, SAMPLE_LISTING, TOPOLOGY
+from harness.plans import LONG_FORECAST, LONG_SEARCH, USUAL_FORECAST, SAMPLE_LISTING, TOPOLOGY
 from harness.server import Server, wait_until
 
 FULL = 2 + 64  # the plans that two threads and the default queue hold
@@ -20,12 +20,12 @@ def timed(server, request):
 
 def time_short_plans(server, expected):
     """The slowest time, and whether each reply is the one that an idle server gives."""
-    results = [timed(server, request) for request in (MANUAL_FORECAST, SAMPLE_LISTING, TOPOLOGY)]
+    results = [timed(server, request) for request in (USUAL_FORECAST, SAMPLE_LISTING, TOPOLOGY)]
     return max(time_s for _, time_s in results), [reply.body for reply, _ in results] == expected
 
 
 def idle_replies(server):
-    return [server.post(*request).body for request in (MANUAL_FORECAST, SAMPLE_LISTING, TOPOLOGY)]
+    return [server.post(*request).body for request in (USUAL_FORECAST, SAMPLE_LISTING, TOPOLOGY)]
 
 
 def abandoned():

@@ -158,6 +158,18 @@ TEST(each_odd_entry_reads_the_same_at_each_place_in_each_kind_of_list)
     }
 }
 
+TEST(a_list_that_is_as_long_as_one_of_single_digits_may_be_something_else)
+{
+    static const char *const lists[] = {"1,2,3", "1, 2, 3", "1,22,33", "1 ,2 ,3",
+                                        "11,,3", "1,x,3",   "1,2,-",   "1,-2, 3",
+                                        "7",     ":",       "1, 2,33", "1 2,,"};
+    for (size_t i = 0; i < FP_COUNT_OF(lists); i++) {
+        char text[TEXT_BYTES];
+        const int bytes = sprintf(text, "{\"clients\":1,\"labels\":[%s]}", lists[i]);
+        assert_true(compare_readers("/v1/partition-split", text, (size_t)bytes) != 0);
+    }
+}
+
 TEST(a_list_is_taken_only_from_the_field_that_it_belongs_to)
 {
     static const struct {
@@ -222,6 +234,7 @@ TEST(a_long_list_needs_little_more_memory_than_its_numbers)
 
 SUITE(CASE(random_requests_get_the_same_bytes_from_both_readers),
       CASE(each_odd_entry_reads_the_same_at_each_place_in_each_kind_of_list),
+      CASE(a_list_that_is_as_long_as_one_of_single_digits_may_be_something_else),
       CASE(a_list_is_taken_only_from_the_field_that_it_belongs_to),
       CASE(any_real_has_the_bits_that_strtod_gives),
       CASE(a_long_list_needs_little_more_memory_than_its_numbers))

@@ -1,24 +1,21 @@
 /*
- * Each number must come out with the same bits as jansson's strtoll or strtod would give it, so
- * each shortcut here is exact. The "]" at the end of the text stops each scan of digits, which is
- * why most loops test no bound.
+ * Counts a list's commas, allocates its array, and reads each entry by the quickest of three ways:
+ * a list of single digits all at once, a short whole number as one word, and any other on its own.
  */
 #include "number_text.h"
+
+#include "number_value.h"
 
 #include <fedplan/limits.h>
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are read a word at a time");
 
 enum {
-    MOST_EXACT_DIGITS = 19,   /* they fit in 64 bits */
-    MOST_INTEGER_DIGITS = 18, /* a longer integer may overflow, which is jansson's to judge */
-    MOST_NUMBER_BYTES = 64,
-    MOST_DECIMAL_PLACES = 27, /* 5 to this power fits in 64 bits */
-    BLOCK_BYTES = 64,         /* a word has a bit for each */
+    BLOCK_BYTES = 64, /* a word has a bit for each */
+    DIGITS_PER_STOP_CHECK = 1 << 18,
 };
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
@@ -28,99 +25,6 @@ static uint64_t load_word(const char *at)
     uint64_t word;
     memcpy(&word, at, sizeof word);
     return word;
-}
-
-static bool is_digit(char letter)
-{
-    return letter >= '0' && letter <= '9';
-}
-
-/* digits / 10^places, rounded once, for digits above 0. */
-static double divide_by_power_of_ten(uint64_t digits, int places)
-{
-    uint64_t fives = 1;
-    for (int i = 0; i < places; i++)
-        fives *= 5;
-    const double twos = (double)(1 << places);
-    if (digits < UINT64_C(1) << 53 && fives < UINT64_C(1) << 53)
-        return (double)digits / ((double)fives * twos);
-
-    /* Shifted, the quotient has 63 or 64 bits. Its last one records that there was a remainder. */
-    const int shift = 63 + __builtin_clzll(digits) - __builtin_clzll(fives);
-    const __uint128_t dividend = (__uint128_t)digits << shift;
-    const uint64_t quotient = (uint64_t)(dividend / fives);
-    const bool inexact = (__uint128_t)quotient * fives != dividend;
-    return ldexp((double)(quotient | inexact), -shift - places);
-}
-
-/* Past MOST_EXACT_DIGITS, *digits wraps and is of no use. */
-static const char *add_digits(uint64_t *digits, const char *at)
-{
-    uint64_t sum = *digits;
-    for (; is_digit(*at); at++)
-        sum = sum * 10 + (uint64_t)(*at - '0');
-    *digits = sum;
-    return at;
-}
-
-/* A number's size is digits / 10^places. */
-typedef struct decimal {
-    uint64_t digits;
-    ptrdiff_t digit_count;
-    ptrdiff_t places;
-    bool is_integer; /* it has neither a point nor an exponent */
-} decimal;
-
-static const char *scan_exponent(decimal *number, const char *at)
-{
-    const bool negative = *at == '-';
-    const char *first = at + (*at == '-' || *at == '+');
-    uint64_t exponent = 0;
-    at = add_digits(&exponent, first);
-    if (at == first || at - first > 4)
-        return NULL;
-    number->places += negative ? (ptrdiff_t)exponent : -(ptrdiff_t)exponent;
-    return at;
-}
-
-/* Follows JSON's grammar from after the sign. Returns the number's end, or NULL. */
-static const char *scan_decimal(decimal *number, const char *first)
-{
-    *number = (decimal){0};
-    const char *at = add_digits(&number->digits, first);
-    if (at == first || (*first == '0' && at - first > 1))
-        return NULL;
-    number->digit_count = *first == '0' ? 0 : at - first;
-    number->is_integer = *at != '.' && *at != 'e' && *at != 'E';
-    if (*at == '.') {
-        first = at + 1;
-        at = add_digits(&number->digits, first);
-        if (at == first)
-            return NULL;
-        number->places = at - first;
-        number->digit_count += number->places;
-    }
-    return *at == 'e' || *at == 'E' ? scan_exponent(number, at + 1) : at;
-}
-
-/* Any number. Returns its end, or NULL if it is left to jansson. */
-static const char *read_number(double *value, const char *at)
-{
-    const bool negative = *at == '-';
-    const char *first = negative ? at + 1 : at;
-    decimal number;
-    const char *end = scan_decimal(&number, first);
-    if (!end || end - first > MOST_NUMBER_BYTES ||
-        (number.is_integer && number.digit_count > MOST_INTEGER_DIGITS))
-        return NULL;
-    double size = 0;
-    if (number.digit_count > MOST_EXACT_DIGITS || number.places < 0 ||
-        number.places > MOST_DECIMAL_PLACES)
-        size = strtod(first, NULL);
-    else if (number.digits > 0)
-        size = divide_by_power_of_ten(number.digits, (int)number.places);
-    *value = (negative ? -size : size) + 0.0; /* turns -0 into 0 */
-    return isfinite(size) ? end : NULL;
 }
 
 /*
@@ -172,7 +76,7 @@ static bool store(const api_numbers *numbers, size_t index, double value)
 static bool read_entry(const api_numbers *numbers, size_t index, const char *at, const char *end)
 {
     double value;
-    at = read_number(&value, api_skip_spaces(at, end));
+    at = api_read_number(&value, api_skip_spaces(at, end));
     return at && api_skip_spaces(at, end) == end && store(numbers, index, value);
 }
 
@@ -219,6 +123,41 @@ static bool read_entries(const api_numbers *numbers, const char *at, const char 
     return read_entry(numbers, index, at, close);
 }
 
+/* False unless each entry is one digit and its separator, in `stride` bytes. It is vectorised. */
+static inline bool read_digits(int32_t *restrict items, size_t count, const char *restrict text,
+                               size_t stride)
+{
+    uint8_t faults = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *entry = text + i * stride;
+        faults |= (uint8_t)(!api_is_digit(entry[0]) | (entry[1] != ',') |
+                            (stride > 2 && entry[2] != ' '));
+        items[i] = entry[0] - '0';
+    }
+    return !faults;
+}
+
+/* The labels of up to ten classes, as "1,2" or "1, 2". The size of the text gives them away. */
+static bool read_if_all_digits(const api_numbers *numbers, const char *text, const char *close,
+                               const fp_context *context)
+{
+    const size_t bytes = (size_t)(close - text), commas = numbers->count - 1;
+    const size_t stride = bytes == 2 * commas + 1 ? 2 : 3;
+    if (numbers->type != API_NUMBERS_INT32 || bytes != stride * commas + 1)
+        return false;
+    int32_t *items = numbers->items;
+    for (size_t done = 0; done < commas; done += DIGITS_PER_STOP_CHECK) {
+        const size_t count =
+            commas - done < DIGITS_PER_STOP_CHECK ? commas - done : DIGITS_PER_STOP_CHECK;
+        const bool read = stride == 2 ? read_digits(items + done, count, text + 2 * done, 2)
+                                      : read_digits(items + done, count, text + 3 * done, 3);
+        if (!read || fp_check_stop(context) != FP_OK)
+            return false;
+    }
+    items[commas] = close[-1] - '0';
+    return api_is_digit(close[-1]);
+}
+
 static size_t count_commas(const char *at, const char *end)
 {
     enum {
@@ -244,7 +183,8 @@ bool api_read_numbers(api_numbers *numbers, const char *text, const char *close,
     const size_t item_bytes = numbers->type == API_NUMBERS_INT32 ? sizeof(int32_t) : sizeof(double);
     numbers->count = count_commas(text, close) + 1;
     numbers->items = fp_arena_bytes(&context->arena, numbers->count * item_bytes);
-    if (numbers->items && read_entries(numbers, text, close, context))
+    if (numbers->items && (read_if_all_digits(numbers, text, close, context) ||
+                           read_entries(numbers, text, close, context)))
         return true;
     fp_arena_rewind(&context->arena, &before);
     return false;

@@ -59,6 +59,10 @@ TEST(integers_print_as_printf_prints_them)
         snprintf(want, sizeof want, "%" PRId64, value);
         *fp_print_integer(got, value) = '\0';
         assert_string_equal(got, want);
+        const uint32_t index = (uint32_t)value >> i % 32;
+        snprintf(want, sizeof want, "%" PRIu32 ",", index);
+        *fp_print_indices(got, &index, 1) = '\0';
+        assert_string_equal(got, want);
     }
 }
 

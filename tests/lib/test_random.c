@@ -1,5 +1,8 @@
 #include "suite.h"
 
+#include "algorithms/shuffle.h"
+#include "base/numbers.h"
+
 TEST(splitmix64_gives_its_reference_vector)
 {
     uint64_t seed = 1234567;
@@ -68,7 +71,26 @@ TEST(a_sample_is_the_start_of_the_shuffle_however_it_is_held)
     }
 }
 
-SUITE(CASE(splitmix64_gives_its_reference_vector),
+/* Long lists are drawn in batches, and in parts between looks at the stop flag. */
+TEST(a_shuffle_is_the_plain_fisher_yates_at_any_length)
+{
+    static uint32_t got[200000], want[200000];
+    for (size_t count = 200; count <= FP_COUNT_OF(got); count *= 1000) {
+        fp_random ours = case_random(0), plain = ours;
+        assert_ok(fp_number_items(got, count, context));
+        memcpy(want, got, sizeof want);
+        assert_ok(fp_shuffle(got, count, count - 7, &ours, context));
+        for (size_t i = 0; i < count - 7; i++) {
+            const size_t partner = i + fp_random_below(&plain, count - i);
+            FP_SWAP(want[i], want[partner]);
+        }
+        assert_memory_equal(got, want, sizeof want);
+        assert_memory_equal(&ours, &plain, sizeof ours);
+    }
+}
+
+SUITE(CASE(a_shuffle_is_the_plain_fisher_yates_at_any_length),
+      CASE(splitmix64_gives_its_reference_vector),
       CASE(xoshiro256_plus_plus_gives_its_reference_vector),
       CASE(bounded_draws_are_unbiased_where_bias_would_be_largest),
       CASE(each_permutation_is_equally_likely),

@@ -27,12 +27,21 @@ fp_random fp_random_stream(int64_t seed, fp_stream stream, uint64_t index)
 
 void fp_random_shuffle(uint32_t *items, size_t count, size_t picks, fp_random *random)
 {
-    /* Drawing a batch ahead lets its cache misses overlap. */
     enum {
-        BATCH = 64
+        MOST_CACHED_ITEMS = 1 << 17,
+        BATCH = 64,
     };
-    size_t partners[BATCH];
     fp_random local = *random;
+    if (count <= MOST_CACHED_ITEMS) {
+        for (size_t i = 0; i < picks; i++) {
+            const size_t partner = i + fp_random_below(&local, count - i);
+            FP_SWAP(items[i], items[partner]);
+        }
+        *random = local;
+        return;
+    }
+    /* Drawing a batch ahead lets its cache misses overlap. */
+    size_t partners[BATCH];
     for (size_t first = 0; first < picks; first += BATCH) {
         const size_t batch = FP_MIN(picks - first, (size_t)BATCH);
         for (size_t i = 0; i < batch; i++) {

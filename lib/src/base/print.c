@@ -57,11 +57,25 @@ static char *print_unsigned(char *out, uint64_t value)
                         8);
 }
 
+/* Seven digits leave room for the comma in the same word. */
+static char *print_with_comma(char *out, uint32_t value)
+{
+    const uint64_t digits = spread_digits(value) >> 8;
+    const int zero_bits = __builtin_ctzll(digits | UINT64_C(1) << 48) & ~7;
+    const uint64_t text = (digits | UINT64_C(0x2c30303030303030)) >> zero_bits;
+    memcpy(out, &text, sizeof text);
+    return out + 8 - zero_bits / 8;
+}
+
 char *fp_print_indices(char *out, const uint32_t *values, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        out = values[i] < SHORT_END ? print_short(out, values[i]) : print_unsigned(out, values[i]);
-        *out++ = ',';
+        if (values[i] < SHORT_END / 10) {
+            out = print_with_comma(out, values[i]);
+        } else {
+            out = print_unsigned(out, values[i]);
+            *out++ = ',';
+        }
     }
     return out;
 }

@@ -13,6 +13,7 @@
 enum {
     MOST_DIGITS = 18, /* of text that counts as a number */
     FEW_KEYS = 1024,
+    ROWS_PER_SCATTER = 8, /* between looks at the stop flag: each may wait for a fresh huge page */
 };
 
 static fp_class_label label_of(const fp_split_spec *spec, size_t row)
@@ -93,6 +94,13 @@ static fp_status hash_labels(fp_row_keys *found, const fp_split_spec *spec, fp_c
 /* False if the numbers lie too far apart for a table with an entry for each value between. */
 static bool use_numbers_as_keys(fp_row_keys *found, const int32_t *numbers, size_t count)
 {
+    /* Most labels run from 0 to a few hundred, which their bits show sooner than comparisons. */
+    uint32_t bits = 0;
+    for (size_t row = 0; row < count; row++)
+        bits |= (uint32_t)numbers[row];
+    *found = (fp_row_keys){.keys = numbers, .key_count = (size_t)bits + 1};
+    if (bits < FEW_KEYS)
+        return true;
     int32_t least = numbers[0], most = numbers[0];
     for (size_t row = 0; row < count; row++) {
         least = FP_MIN(least, numbers[row]);
@@ -123,9 +131,11 @@ static fp_status name_hashed_classes(fp_class_label *classes, const fp_row_keys 
 static fp_status count_keys(uint32_t *key_rows, fp_row_keys found, size_t rows,
                             const fp_context *context)
 {
-    for (size_t row = 0; row < rows; row++) {
-        FP_TRY(fp_check_stop_at(context, row));
-        key_rows[found.keys[row] - found.least_key]++;
+    for (size_t first = 0; first < rows; first += FP_PASSES_PER_STOP_CHECK) {
+        FP_TRY(fp_check_stop(context));
+        const size_t end = FP_MIN(first + FP_PASSES_PER_STOP_CHECK, rows);
+        for (size_t row = first; row < end; row++)
+            key_rows[found.keys[row] - found.least_key]++;
     }
     return FP_OK;
 }
@@ -178,9 +188,11 @@ fp_status fp_list_rows_by_class(uint32_t *rows, const fp_data_set *data, fp_cont
         places[found.class_keys[class_id]] = place;
         place += (uint32_t)data->class_rows[class_id];
     }
-    for (size_t row = 0, count = (size_t)data->rows; row < count; row++) {
+    for (size_t first = 0, count = (size_t)data->rows; first < count; first += ROWS_PER_SCATTER) {
         FP_TRY(fp_check_stop(context));
-        rows[places[found.keys[row] - found.least_key]++] = (uint32_t)row;
+        const size_t end = FP_MIN(first + ROWS_PER_SCATTER, count);
+        for (size_t row = first; row < end; row++)
+            rows[places[found.keys[row] - found.least_key]++] = (uint32_t)row;
     }
     fp_arena_rewind(&context->arena, &before);
     return FP_OK;

@@ -64,6 +64,7 @@ static fp_status decode_skew(void *member, json_t *value, const api_field *field
 #define TEXTS(key, type, member) API_TYPED(key, type, member, fp_texts, api_decode_texts, )
 #define EITHER(key, member, names) \
     API_TYPED(key, fp_topology_spread, member, bool, decode_either, .choices = (names))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member
 #define MATCHES(key, type, member, inner) API_OBJECTS(key, type, member.items, member.count, inner)
 
 static const api_choice operators[] = {{"In", FP_MATCH_IN},

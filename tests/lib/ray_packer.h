@@ -116,7 +116,7 @@ static inline int actors_created(const settings *line)
 
 static inline bool overloads_a_gpu(const fp_pool_spec *pool, const fp_node *node, const int *on_gpu)
 {
-    for (int gpu = 0; gpu < node->num_gpus; gpu++) {
+    for (int gpu = 0; gpu < node->num_gpus && gpu < MOST_GPUS; gpu++) {
         const fp_gpu_reserve own =
             pool->gpu_reserves ? pool->gpu_reserves[gpu] : (fp_gpu_reserve){0, 0};
         const double share = 1 - (pool->reserve_percent.gpu_memory + own.percent) / 100;

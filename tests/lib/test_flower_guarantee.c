@@ -84,10 +84,12 @@ static bool run_as_ray(const fp_flower_plan *plan, const fp_flower_spec *spec, f
     int actors[MOST_NODES] = {0}, on_gpu[MOST_NODES][MOST_GPUS] = {{0}};
     assert_int_equal(actors_created(&line), plan->pool_size);
     for (int64_t started = 0; started < plan->pool_size; started++) {
-        size_t at = fp_random_below(random, pool->node_count), tried = 0;
-        for (; !place_as_ray(&actors[at], on_gpu[at], &line, &pool->nodes[at]);
-             at = (at + 1) % pool->node_count)
-            assert_true(++tried < pool->node_count);
+        size_t at = fp_random_below(random, pool->node_count);
+        for (size_t tried = 1; !place_as_ray(&actors[at], on_gpu[at], &line, &pool->nodes[at]);
+             tried++) {
+            assert_true(tried < pool->node_count);
+            at = at + 1 < pool->node_count ? at + 1 : 0;
+        }
     }
     bool suffers = false;
     for (size_t i = 0; i < pool->node_count; i++) {

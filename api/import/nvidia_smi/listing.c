@@ -37,10 +37,11 @@ static fp_status read_memory(double *bytes, const listed_gpu *gpu, size_t column
     /* nvidia-smi prints whole MiB, so a point before three digits may mark thousands. */
     const char *point = strchr(cell, '.');
     if (strlen(cell) > 60 || (point && strspn(point + 1, DIGITS) == 3) ||
-        fp_parse_amount(bytes, amount.text, context) != FP_OK)
+        fp_parse_amount(bytes, amount.text, context) != FP_OK || (*bytes > 0 && *bytes < 0x1p20))
         return refuse_line(listing, context,
                            "%s cannot be \"%s\": write it as nvidia-smi does, such as 24564 MiB",
                            api_smi_columns[column], amount.text);
+    *bytes = floor(*bytes);
     return FP_OK;
 }
 

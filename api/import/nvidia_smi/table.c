@@ -6,6 +6,12 @@
 #include <string.h>
 #include <strings.h>
 
+/* A query for all that nvidia-smi knows has some 240 columns, and 2,500 bytes for each GPU. */
+enum {
+    MOST_COLUMNS = 1024,
+    MOST_BYTES = 4 << 20,
+};
+
 const char *const api_smi_columns[COLUMNS] = {
     [INDEX] = "index",
     [UUID] = "uuid",
@@ -61,7 +67,7 @@ static bool read_header(api_smi_table *listing, char *line)
     listing->separator = (char)(separator ? *separator : ',');
     listing->cell_count = 0;
     bool is_header = false;
-    while (line) {
+    while (line && listing->cell_count < MOST_COLUMNS) {
         const char *cell = api_next_cell(&line, listing->separator);
         const char *bracket = strpbrk(cell, "[(");
         listing->cell_count++;
@@ -78,6 +84,10 @@ static bool read_header(api_smi_table *listing, char *line)
 
 fp_status api_smi_find_header(api_smi_table *listing, const char *text, fp_context *context)
 {
+    if (strlen(text) > MOST_BYTES)
+        return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
+                       "has %zu bytes, and the limit is %d: send what " COMMAND " prints",
+                       strlen(text), MOST_BYTES);
     *listing = (api_smi_table){0};
     FP_TRY(FP_ALLOC(context, listing->rest, strlen(text) + 1));
     memcpy(listing->rest, text, strlen(text));

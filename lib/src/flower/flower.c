@@ -24,11 +24,10 @@ static fp_status check_spec(const fp_flower_spec *spec, fp_context *context)
     return fp_check_amount(context, "driver_base_memory", spec->driver_base_memory);
 }
 
-static fp_status prepare(fp_flower_cluster *cluster, const fp_flower_spec *spec,
-                         fp_context *context)
+static fp_status prepare(fp_flower_cluster *cluster, fp_context *context)
 {
+    const fp_flower_spec *spec = cluster->spec;
     FP_TRY(check_spec(spec, context));
-    cluster->spec = spec;
     fp_pool_spec *pool = &cluster->pool;
     *pool = spec->pool;
     pool->scheduler = FP_SCHEDULER_RAY;
@@ -36,7 +35,6 @@ static fp_status prepare(fp_flower_cluster *cluster, const fp_flower_spec *spec,
         pool->client.num_cpus = 1.0 / FP_UNITS; /* Flower divides by it, so an actor has some */
     FP_TRY(fp_check_pool_spec(pool, context));
     cluster->least_cpus = (int64_t)fmin(ceil(pool->client.num_cpus), FP_MAX_INTEGER);
-    cluster->machines = 0;
     for (size_t i = 0; i < pool->node_count; i++)
         cluster->machines += fp_takes_clients(&pool->nodes[i]) ? pool->nodes[i].count : 0;
     cluster->driver_memory = fp_driver_memory(spec);
@@ -177,9 +175,9 @@ static fp_status write_line(fp_flower_plan *plan, int64_t clients, fp_context *c
 
 fp_status fp_plan_flower(fp_flower_plan *plan, const fp_flower_spec *spec, fp_context *context)
 {
-    fp_flower_cluster cluster;
+    fp_flower_cluster cluster = {.spec = spec};
     fp_pool_plan capacity;
-    FP_TRY(prepare(&cluster, spec, context));
+    FP_TRY(prepare(&cluster, context));
     FP_TRY(count_capacity(&capacity, &cluster, context));
     *plan = (fp_flower_plan){.capacity = capacity.pool_size,
                              .nodes = capacity.nodes,

@@ -33,6 +33,8 @@ static fp_run_spec random_run(fp_random *random)
     run.training.clients_per_round = run.training.concurrency = between(random, 2, CLIENTS);
     run.training.dropout = (double)between(random, 0, 1) / 5;
     run.delays = (fp_delay_spec){.type = FP_DELAY_EXPONENTIAL, .mean_ms = 300};
+    if (between(random, 0, 1))
+        run.delays.type = FP_DELAY_NONE;
     run.sleep = between(random, 0, 1);
     run.redraw = between(random, 0, 1);
     evaluation = (fp_evaluation){.cost.overhead_ms = 30};

@@ -136,8 +136,8 @@ static void bound_by(fp_candidate_pool *candidate, const fp_candidate_pool *know
                      const job_range *range, const fp_run *run)
 {
     const fp_worker_pool pool = candidate->pool;
-    /* In async mode the speed also changes who starts when, so other speeds say nothing. */
-    if (!fp_run_is_sync(run) && known->pool.speed != pool.speed)
+    /* In async mode the speed can change who starts when, and then other speeds say nothing. */
+    if (!fp_run_is_sync(run) && !fp_order_ignores_speed(run) && known->pool.speed != pool.speed)
         return;
     double factor = least_stretch(range, known->pool.speed, pool.speed);
     if (known->pool.workers == 1)

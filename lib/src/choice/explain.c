@@ -1,9 +1,8 @@
 /* Why a kind is of no use, why no choice will do, and what the answer takes on trust. */
+#include "base/warned.h"
 #include "search.h"
 
 #include <fedplan/duration.h>
-
-#include <string.h>
 
 static fp_path name_of(const fp_cluster_search *search, size_t kind)
 {
@@ -144,22 +143,13 @@ fp_status fp_refuse_choice(const fp_cluster_plan *plan, const fp_cluster_search 
                    name_of(search, nearest->kind).text, nearest->reason);
 }
 
-static bool has_warned(const fp_context *context, const char *code)
-{
-    for (const fp_warning *warning = context->warnings; warning; warning = warning->next) {
-        if (strcmp(warning->code, code) == 0)
-            return true;
-    }
-    return false;
-}
-
 static fp_status warn_of_cap(const fp_cluster_search *search)
 {
     const fp_option *capped = first_capped(search, search->best);
     if (!capped)
         capped =
             first_capped(search, &search->options[search->frontier[search->frontier_count - 1]]);
-    if (!capped || has_warned(search->context, FP_CODE(flower_concurrency_cap)))
+    if (!capped || fp_has_warned(search->context, FP_CODE(flower_concurrency_cap)))
         return FP_OK;
     return fp_warn(search->context, FP_CODE(flower_concurrency_cap),
                    "More than %" PRId64

@@ -5,8 +5,6 @@
 #include "robust.h"
 #include "rounds.h"
 
-#include <stdlib.h>
-
 /* Workers are taken to be held back if the most that ran at once were this busy. */
 #define SATURATED 0.6
 /* Two clocks that time the same work may differ by this much. */
@@ -21,34 +19,47 @@ static int compare_names(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "");
 }
 
-static int by_start(const void *left, const void *right)
+static const fp_timed_job *job_at(const void *jobs, size_t index)
 {
-    const fp_trace_job *a = ((const fp_timed_job *)left)->recorded,
-                       *b = ((const fp_timed_job *)right)->recorded;
-    if (a->start_ms != b->start_ms)
-        return a->start_ms < b->start_ms ? -1 : 1;
-    return (a > b) - (a < b);
+    return (const fp_timed_job *)jobs + index;
 }
 
-static int by_host(const void *a, const void *b)
+static int by_host_and_start(const void *jobs, size_t left, size_t right)
 {
-    const int order = compare_names(((const fp_timed_job *)a)->recorded->host,
-                                    ((const fp_timed_job *)b)->recorded->host);
-    return order ? order : by_start(a, b);
+    const fp_trace_job *a = job_at(jobs, left)->recorded, *b = job_at(jobs, right)->recorded;
+    const int order = compare_names(a->host, b->host);
+    return order ? order : (a->start_ms > b->start_ms) - (a->start_ms < b->start_ms);
 }
 
-static int by_named_worker(const void *a, const void *b)
+static int by_named_worker(const void *jobs, size_t a, size_t b)
 {
-    const int order = compare_names(((const fp_timed_job *)a)->recorded->worker,
-                                    ((const fp_timed_job *)b)->recorded->worker);
-    return order ? order : by_start(a, b);
+    return compare_names(job_at(jobs, a)->recorded->worker, job_at(jobs, b)->recorded->worker);
 }
 
-static int by_worker(const void *a, const void *b)
+static int by_worker_and_start(const void *jobs, size_t left, size_t right)
 {
-    const size_t left = ((const fp_timed_job *)a)->worker,
-                 right = ((const fp_timed_job *)b)->worker;
-    return left != right ? (left > right) - (left < right) : by_start(a, b);
+    const size_t a = job_at(jobs, left)->worker, b = job_at(jobs, right)->worker;
+    return a != b ? (a > b) - (a < b) : by_host_and_start(jobs, left, right);
+}
+
+/* Jobs that compare equal keep their order. */
+static fp_status sort_jobs(fp_timed_job *jobs, size_t count, fp_comparison *compare,
+                           fp_context *context)
+{
+    if (count < 2)
+        return FP_OK;
+    const fp_arena before = context->arena;
+    uint32_t *order;
+    fp_timed_job *unsorted;
+    FP_TRY(FP_ALLOC(context, order, count));
+    FP_TRY(FP_ALLOC(context, unsorted, count));
+    memcpy(unsorted, jobs, count * sizeof *jobs);
+    fp_count_up(order, count);
+    FP_TRY(fp_sort_by(order, count, compare, unsorted, context));
+    for (size_t i = 0; i < count; i++)
+        jobs[i] = unsorted[order[i]];
+    fp_arena_rewind(&context->arena, &before);
+    return FP_OK;
 }
 
 /* Gives each job, in order of start, the worker that has been free longest, or else a new one. */
@@ -87,24 +98,24 @@ static bool names_are_workers(const fp_host_timeline *host, size_t most_at_once)
     return overlaps <= 1 + host->job_count / 20 && !take_turns;
 }
 
-static void find_workers(fp_host_timeline *host, fp_keyed *scratch)
+static fp_status find_workers(fp_host_timeline *host, fp_keyed *scratch, fp_context *context)
 {
     fp_timed_job *jobs = host->jobs;
     host->workers = infer_workers(host, scratch);
-    qsort(jobs, host->job_count, sizeof *jobs, by_named_worker);
-    if (!names_are_workers(host, host->workers)) {
-        qsort(jobs, host->job_count, sizeof *jobs, by_worker);
-        return;
-    }
+    FP_TRY(sort_jobs(jobs, host->job_count, by_named_worker, context));
+    if (!names_are_workers(host, host->workers))
+        return sort_jobs(jobs, host->job_count, by_worker_and_start, context);
     jobs[0].worker = 0;
     for (size_t i = 1; i < host->job_count; i++)
         jobs[i].worker = jobs[i - 1].worker + (compare_names(jobs[i].recorded->worker,
                                                              jobs[i - 1].recorded->worker) != 0);
     host->workers = jobs[host->job_count - 1].worker + 1;
+    return FP_OK;
 }
 
-/* Returns the host's span. Its jobs are in order of start. */
-static double arrange_host(fp_host_timeline *host, fp_keyed *scratch, double *first_starts_ms)
+/* The host's jobs are in order of start. It raises *span_ms to the host's span. */
+static fp_status arrange_host(double *span_ms, fp_host_timeline *host, fp_keyed *scratch,
+                              double *first_starts_ms, fp_context *context)
 {
     fp_timed_job *const end = host->jobs + host->job_count;
     const double origin_ms = host->jobs[0].recorded->start_ms;
@@ -113,7 +124,7 @@ static double arrange_host(fp_host_timeline *host, fp_keyed *scratch, double *fi
         job->end_ms = job->recorded->end_ms - origin_ms;
         host->cores = fmax(host->cores, job->recorded->cores);
     }
-    find_workers(host, scratch);
+    FP_TRY(find_workers(host, scratch, context));
     double last_ms = 0;
     for (fp_timed_job *job = host->jobs; job < end; job++) {
         if (job + 1 < end && job[1].worker == job->worker)
@@ -124,15 +135,16 @@ static double arrange_host(fp_host_timeline *host, fp_keyed *scratch, double *fi
             first_starts_ms[job->worker] = job->start_ms;
         last_ms = fmax(last_ms, job->end_ms);
     }
-    return last_ms - fp_median(first_starts_ms, host->workers);
+    *span_ms = fmax(*span_ms, last_ms - fp_median(first_starts_ms, host->workers));
+    return fp_check_stop(context);
 }
 
 static fp_status take_possible_jobs(fp_timeline *timeline, fp_context *context)
 {
     const fp_trace_phase *phase = timeline->phase;
     FP_TRY(FP_ALLOC(context, timeline->jobs, phase->job_count));
-    for (const fp_trace_job *job = phase->jobs;
-         timeline->job_count + timeline->impossible_jobs < phase->job_count; job++) {
+    for (size_t i = 0; i < phase->job_count; i++) {
+        const fp_trace_job *job = &phase->jobs[i];
         const double wall_ms = job->end_ms - job->start_ms;
         if (wall_ms >= 0 && wall_ms <= CLOCK_TOLERANCE * fp_length_ms(phase) + 1)
             timeline->jobs[timeline->job_count++] =
@@ -156,7 +168,7 @@ fp_status fp_make_timeline(fp_timeline *timeline, const fp_trace_phase *phase, f
     *timeline = (fp_timeline){.phase = phase};
     FP_TRY(fp_spend(context, (int64_t)phase->job_count * STEPS_PER_JOB));
     FP_TRY(take_possible_jobs(timeline, context));
-    qsort(timeline->jobs, timeline->job_count, sizeof *timeline->jobs, by_host);
+    FP_TRY(sort_jobs(timeline->jobs, timeline->job_count, by_host_and_start, context));
     size_t host_count = 0;
     for (size_t i = 0; i < timeline->job_count; i++)
         host_count += starts_host(timeline, i);
@@ -172,11 +184,9 @@ fp_status fp_make_timeline(fp_timeline *timeline, const fp_trace_phase *phase, f
     double *first_starts_ms;
     FP_TRY(FP_ALLOC(context, scratch, timeline->job_count));
     FP_TRY(FP_ALLOC(context, first_starts_ms, timeline->job_count));
-    for (size_t i = 0; i < host_count; i++) {
-        FP_TRY(fp_check_stop(context));
-        const double span_ms = arrange_host(&timeline->hosts[i], scratch, first_starts_ms);
-        timeline->span_ms = fmax(timeline->span_ms, span_ms);
-    }
+    for (size_t i = 0; i < host_count; i++)
+        FP_TRY(arrange_host(&timeline->span_ms, &timeline->hosts[i], scratch, first_starts_ms,
+                            context));
     fp_arena_rewind(&context->arena, &before);
     return FP_OK;
 }

@@ -26,6 +26,7 @@ typedef struct trial {
     fp_pass *pass;
     size_t concurrency;
     fp_job_rule hold, device;
+    double ms_per_tick; /* of the times in `arrivals` */
     fp_trial_draws draws;
     uint32_t *clients; /* the one in each place, and then the idle ones */
     place *places;
@@ -52,8 +53,8 @@ static fp_keyed start_job(trial *now, size_t at, double start_ms)
         taken->event = &now->pass->events[now->pass->event_count++];
         *taken->event = (fp_event){.client = client,
                                    .round = now->version,
-                                   .device_start_ms = start_ms,
-                                   .device_end_ms = end_ms,
+                                   .device_start_ms = start_ms * now->ms_per_tick,
+                                   .device_end_ms = end_ms * now->ms_per_tick,
                                    .dropout = !taken->job,
                                    .dropped = !taken->job};
     }
@@ -200,11 +201,15 @@ static fp_status time_workers(double *total_ms, trial *now, fp_worker_pool pool)
 fp_status fp_simulate_async(fp_pass *pass, const fp_run *run)
 {
     fp_context *context = run->context;
+    /* Where it can, it plays the devices at a speed of 1, so that rounding breaks no tie anew. */
+    const double speed = pass->pools[0].speed,
+                 device_speed = fp_order_ignores_speed(run) ? 1 : speed;
     trial now = {.run = run,
                  .pass = pass,
                  .concurrency = (size_t)run->train.plan.cohort,
-                 .hold = fp_hold_rule(run, &run->train, pass->pools[0].speed),
-                 .device = fp_device_rule(&run->train, pass->pools[0].speed)};
+                 .hold = fp_hold_rule(run, &run->train, speed),
+                 .device = fp_device_rule(&run->train, device_speed),
+                 .ms_per_tick = device_speed / speed};
     const size_t most_jobs = (size_t)pass->length + now.concurrency;
     FP_TRY(FP_ALLOC(context, now.clients, run->clients));
     FP_TRY(FP_ALLOC(context, now.places, now.concurrency));
@@ -218,7 +223,7 @@ fp_status fp_simulate_async(fp_pass *pass, const fp_run *run)
         double device_ms;
         FP_TRY(time_devices(&device_ms, &now));
         if (pass->device_ms)
-            pass->device_ms[number] = device_ms;
+            pass->device_ms[number] = device_ms * now.ms_per_tick;
         if (number == 0)
             pass->first_trial_jobs = pass->jobs;
         if (pass->events)

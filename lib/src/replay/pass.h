@@ -118,6 +118,13 @@ static inline fp_job_rule fp_device_rule(const fp_phase *phase, double speed)
     return (fp_job_rule){1 / speed, 1, phase->transfer_ms};
 }
 
+/* Whether the devices' jobs end in the same order at any speed, since they do nothing but compute.
+ */
+static inline bool fp_order_ignores_speed(const fp_run *run)
+{
+    return run->delays.max_ms == 0 && !run->redraws_delays && run->train.transfer_ms == 0;
+}
+
 /* Long loops look at the stop flag once in so many jobs. */
 #define FP_JOBS_PER_LOOK 65536
 

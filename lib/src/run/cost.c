@@ -1,9 +1,8 @@
 /* The cost of a job: as typed, fitted to typed samples, or a pilot's. */
 #include "base/check.h"
+#include "base/warned.h"
 #include "line.h"
 #include "prepared.h"
-
-#include <string.h>
 
 /* A pilot's line is trusted for clients up to so many times as large as its largest. */
 #define MOST_TRUSTED_STRETCH 3
@@ -102,10 +101,8 @@ static fp_status take_pilots_line(fp_phase *phase, const fp_phase_fit *fit, int6
     phase->fit = fit;
     phase->plan.cost = fit->cost;
     /* Training and evaluation were timed on the same clients, and one warning speaks for both. */
-    for (const fp_warning *warning = context->warnings; warning; warning = warning->next) {
-        if (strcmp(warning->code, FP_CODE(cost_extrapolated)) == 0)
-            return FP_OK;
-    }
+    if (fp_has_warned(context, FP_CODE(cost_extrapolated)))
+        return FP_OK;
     if (fit->least_rows == fit->most_rows)
         return warn_of_one_size(fit->most_rows, least_rows, most_rows, context);
     if (most_rows <= MOST_TRUSTED_STRETCH * fit->most_rows)

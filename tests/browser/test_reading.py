@@ -54,7 +54,8 @@ READINGS = {
                 "24Gi, 16Gi": '["24Gi","16Gi"]', "24Gi,16Gi": '["24Gi","16Gi"]'},
     "names": {"cat, dog": '["cat","dog"]', "cat, wild\r\ndog\r\n": '["cat, wild","dog"]',
               "['a', 'b']": '["a","b"]', "a\n\nb": "name 2 is empty", "a\ta": '"a" twice'},
-    "samples": {"rows\tms\n100\t2,000\n1,400\t570": '[{"rows":100,"ms":2000},{"rows":1400,"ms":570}]',
+    "samples": {"rows\tms\n100\t2,000\n1,400\t570":
+                '[{"rows":100,"ms":2000},{"rows":1400,"ms":570}]',
                 "100 2 s\n400,5.7s": '[{"rows":100,"ms":"2 s"},{"rows":400,"ms":"5.7s"}]',
                 "100 2 3": "is not a job's rows"},
 }

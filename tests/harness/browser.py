@@ -174,7 +174,8 @@ class Page:
         if control.tag_name == "select":
             Select(control).select_by_value(value)
         else:
-            control.send_keys(Keys.CONTROL + "a" + Keys.NULL, value or Keys.DELETE)
+            self.run("arguments[0].focus(); arguments[0].select()", control)
+            control.send_keys(value or Keys.DELETE)
         self.settle()
 
     def paste(self, pointer, text):
@@ -199,7 +200,8 @@ class Page:
                  "(document.getElementById(id) ?? document.body)"
                  "  .dispatchEvent(Object.assign(drop, {dataTransfer}));"
                  "return new Promise((resolve) => new MutationObserver(() => resolve())"
-                 "  .observe(document.body, {subtree: true, attributeFilter: ['aria-busy', 'hidden']}))",
+                 "  .observe(document.body,"
+                 "           {subtree: true, attributeFilter: ['aria-busy', 'hidden']}))",
                  content if isinstance(content, str) else list(content), pointer)
         self.settle()
 

@@ -7,6 +7,7 @@
 
 #include "flower/flower_driver.h"
 #include "pool/pool_count.h"
+#include "pool/wording.h"
 
 static const double mebibyte = 0x1p20;
 static const double ray_process_bytes = 1536 * 0x1p20;

@@ -10,5 +10,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
                       "{\"client\": {\"gpu_memory\": \"1Gi\"}, \"gpu_memory\": {\"t4\": \"15Gi\"},"
                       "\"slurm\": {\"nodes\": @, \"partitions\": @, \"partition\": \"short\"}}",
                       bytes, count);
+    fuzz_text_request(
+        "/v1/cluster-plan?format=text",
+        "{\"client\": {\"num_gpus\": 0.5}, \"slurm\": {\"nodes\": @, \"partitions\": @},"
+        "\"run\": {\"clients\": 5, \"cost\": {\"overhead_ms\": 9}, \"trials\": 1,"
+        "\"training\": {\"rounds\": 1}}}",
+        bytes, count);
     return 0;
 }

@@ -48,9 +48,11 @@ static bool entry_has(const char **hostlist, const char *name)
 
 fp_status api_hostlist_has(bool *has, const char *hostlist, const char *name, fp_context *context)
 {
-    FP_TRY(fp_spend(context, 4 * (int64_t)strlen(hostlist)));
+    FP_TRY(fp_spend(context, (int64_t)(strlen(hostlist) * (2 + strlen(name) / 4))));
     *has = strcmp(hostlist, "ALL") == 0;
-    while (*hostlist && !*has)
+    while (*hostlist && !*has) {
+        FP_TRY(fp_check_stop(context));
         *has = entry_has(&hostlist, name);
+    }
     return FP_OK;
 }

@@ -1,39 +1,12 @@
 /* Runs the search on a cluster's offers, and puts its answer into Slurm's terms. */
-#include "base/check.h"
 #include "base/numbers.h"
 #include "offers.h"
-#include "pool/pool_check.h"
 #include "pool/wording.h"
 #include "reasons.h"
 #include "sizes.h"
+#include "slurm_check.h"
 
 #include <string.h>
-
-static fp_status check_rates(const fp_resources *rates, fp_context *context)
-{
-    FP_TRY(fp_check_resources(rates, FP_MAX_KINDS, context));
-    for (size_t i = 0; i < rates->count; i++)
-        FP_TRY_IN(context, fp_at_key(rates->items[i].name),
-                  fp_check_real(context, "", rates->items[i].amount, 0, 1e6));
-    return FP_OK;
-}
-
-static fp_status check_spec(const fp_slurm_spec *spec, fp_context *context)
-{
-    const fp_pool_spec *pool = &spec->search.flower.pool;
-    FP_TRY(fp_check_real(context, "time_margin", spec->time_margin, 0, 10));
-    FP_TRY_IN(context, fp_at("prices"), check_rates(&spec->prices, context));
-    FP_TRY_IN(context, fp_at("speeds"), check_rates(&spec->speeds, context));
-    for (size_t i = 0; i < spec->speeds.count; i++)
-        FP_TRY_IN(context, fp_at("speeds/%.150s", fp_at_key(spec->speeds.items[i].name).text),
-                  fp_check_real(context, "", spec->speeds.items[i].amount, 1e-6, 1e6));
-    FP_TRY(fp_check_list(context, "slurm/partitions", spec->partitions, spec->partition_count, 1,
-                         FP_MAX_KINDS));
-    if (pool->gpu_reserve_count > 0)
-        return fp_fail(context, FP_INVALID, fp_at("reserve/gpu_memory"),
-                       "cannot be a list here, since Slurm chooses the GPUs: give one amount");
-    return fp_check_pool_spec(pool, context);
-}
 
 static fp_status warn_of_unused(const fp_resources *rates, const char *field,
                                 const fp_slurm_group *groups, fp_context *context)
@@ -114,7 +87,7 @@ static fp_status refuse_late(fp_slurm_plan *plan, fp_cluster_spec search,
 
 fp_status fp_plan_slurm(fp_slurm_plan *plan, const fp_slurm_spec *given, fp_context *context)
 {
-    FP_TRY(check_spec(given, context));
+    FP_TRY(fp_check_slurm_spec(given, context));
     fp_slurm_spec spec = *given;
     FP_TRY(complete_flower(&spec.search, context));
     fp_slurm_group *groups;

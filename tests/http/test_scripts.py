@@ -1,39 +1,15 @@
 """cluster-plan's scripts pass shellcheck, and run with stand-ins for Ray, Flower and srun."""
-import json
-import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
+from harness import stand_ins
+
 HOSTILE = "-a'b\"c\\$(touch${IFS}owned)`touch${IFS}owned`;#%s“é”~*\\"
 HOSTILE_LINES = f"{HOSTILE}\n#SBATCH --uid=0\r\ntouch owned\n# shellcheck nonsense\x1b"
 RUN = {"clients": 8, "cost": {"overhead_ms": "1 min"}, "training": {"rounds": 10}}
-
-STAND_IN = f"""#!{sys.executable}
-import json, os, socket, sys, time
-name = os.path.basename(sys.argv[0])
-server = name == "flower-superlink"
-with open("calls", "a") as calls:
-    print(json.dumps({{"argv": [name, *sys.argv[1:]], "pid": os.getpid(),
-                      "ray": os.environ.get("RAY_ADDRESS")}}), file=calls)
-if server:
-    held = socket.create_server(("127.0.0.1", int(os.environ["FLWR_LOCAL_CONTROL_API_PORT"])))
-if os.environ["OUTCOME"] != "no ray" and (server or "--block" in sys.argv):
-    time.sleep(60)
-if sys.argv[1] == "list":
-    print("finished:" + os.environ["OUTCOME"])
-"""
-# Each `ray start` is one node.
-RAY_MODULE = """
-import os
-def init():
-    assert os.environ["OUTCOME"] != "no ray"
-def nodes():
-    return [{"Alive": True}] * open("calls").read().count('"--block"')
-"""
 
 
 def on_machines(count, **more):
@@ -70,19 +46,12 @@ def script_for(server, request):
 
 def run_script(script, folder, *arguments, outcome="completed"):
     """Returns the exit status, and the calls of the stand-ins."""
-    (folder / "bin").mkdir()
-    for name in ("ray", "flwr", "flower-superlink", "srun"):
-        (folder / "bin" / name).write_text(STAND_IN)
-        (folder / "bin" / name).chmod(0o755)
-    (folder / "bin/python3").symlink_to(sys.executable)
-    (folder / "ray.py").write_text(RAY_MODULE)
     (folder / "job.sh").write_text(script)
-    (folder / "calls").touch()
     status = subprocess.run(
         ["bash", "job.sh", *arguments], cwd=folder, timeout=50,
-        env={"PATH": f"{folder}/bin:{os.defpath}", "OUTCOME": outcome, "RAY_TMPDIR": str(folder),
+        env={**stand_ins.install(folder, "srun", outcome=outcome),
              "SLURM_ARRAY_TASK_ID": "1", "SLURMD_NODENAME": "first"}).returncode
-    calls = [json.loads(line) for line in (folder / "calls").read_text().splitlines()]
+    calls = stand_ins.calls(folder)
     assert not (folder / "owned").exists()
     assert not [call for call in calls if Path(f"/proc/{call['pid']}").exists()]
     return status, calls

@@ -78,3 +78,10 @@ def run_recipe(page, server):
     output = output_of("bash", "-eo", "pipefail", "-c", recipe)
     print(f"The recipe in {page} gives: {output}")
     return output
+
+
+def run_to_end(script, **options):
+    """Fails unless each job of the script ends well. Returns what scontrol says of one."""
+    done = run("sbatch", "--parsable", "--wait", "--output=log-%j", script, **options)
+    assert done.returncode == 0, [done.stdout, *map(Path.read_text, FOLDER.glob("log-*"))]
+    return fields_of(done.stdout.split()[-1])

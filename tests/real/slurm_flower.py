@@ -1,7 +1,5 @@
 """cluster-plan's scripts run a real Flower job to its end, with the predicted actors."""
 import json
-import subprocess
-import time
 
 from harness.server import Server
 
@@ -10,53 +8,39 @@ from .flower_run import APP, most_at_once
 
 CLIENTS, ROUNDS, JOB_MS = 4, 3, 2000
 FOLDER = slurm_cluster.FOLDER
-SPLIT, TRACE, ACTORS, SCRIPT = (FOLDER / name for name in ("split", "trace", "actors", "job.sh"))
-CONFIG = (f'model="sleep" rounds={ROUNDS} job-ms={JOB_MS}.0 row-ms=0.0 split="{SPLIT}" '
-          f'record-to="{TRACE}" actors-file="{ACTORS}"')
-REQUEST = {
-    "run": {"clients": CLIENTS, "cost": {"overhead_ms": JOB_MS},
-            "training": {"rounds": ROUNDS, "startup_ms": 0}},
-    "deadline_ms": ROUNDS * JOB_MS * 1.5, "app": str(APP), "run_configs": [CONFIG]}
+SPLIT, SCRIPT = FOLDER / "split", FOLDER / "job.sh"
+RUN = {"clients": CLIENTS, "cost": {"overhead_ms": JOB_MS}, "training": {"rounds": ROUNDS}}
 
 
-def run_on_slurm(best):
-    job = slurm_cluster.submit(f"--output={FOLDER}/log", SCRIPT)
-    while (fields := slurm_cluster.fields_of(job))["JobState"] in ("PENDING", "RUNNING",
-                                                                   "COMPLETING"):
-        time.sleep(1)
-    assert fields["JobState"] == "COMPLETED", (FOLDER / "log").read_text()
-    assert int(fields["NumNodes"]) == best["machines_per_run"]
+def run_on_slurm():
+    fields = slurm_cluster.run_to_end(SCRIPT)
     return f"{fields['RunTime']} of {fields['TimeLimit']} on {fields['NodeList']}"
 
 
-def run_on_machines(best):
-    """The second machine is this one too. It keeps trying until the head is up."""
-    assert best["machines_per_run"] == 2
-    with open(FOLDER / "log", "w") as log:
-        head = subprocess.Popen(["bash", SCRIPT], stdout=log, stderr=log)
-        with subprocess.Popen(["bash", SCRIPT, "join", "localhost"], stdout=log,
-                              stderr=log) as other:
-            status = head.wait()
-            other.terminate()
-    assert status == 0, (FOLDER / "log").read_text()
-    return "on two machines"
+def run_here():
+    done = slurm_cluster.run("bash", SCRIPT)
+    assert done.returncode == 0, done.stdout
+    return "ended"
 
 
-def check(server, name, run, offer):
-    for file in (TRACE, ACTORS):
-        file.unlink(missing_ok=True)
-    request = {**REQUEST, **offer}
+def check(server, name, start, offer, runs=1):
+    files = [(FOLDER / f"{name}-{run}.trace", FOLDER / f"{name}-{run}.actors")
+             for run in range(runs)]
+    configs = [f'model="sleep" rounds={ROUNDS} job-ms={JOB_MS}.0 row-ms=0.0 split="{SPLIT}" '
+               f'record-to="{trace}" actors-file="{actors}"' for trace, actors in files]
+    request = {**offer, "run": RUN, "runs": runs, "app": str(APP), "run_configs": configs}
     reply = server.post("/v1/cluster-plan", request)
     assert reply.status == 200, reply.text
     best = reply.json["best"]
+    assert best["side_by_side"] == runs
     SCRIPT.write_text(server.post("/v1/cluster-plan?format=text", request).text)
-    outcome = run(best)
-    phases = [json.loads(line) for line in TRACE.read_text().splitlines()]
-    actors = json.loads(ACTORS.read_text())
-    print(f"{name}: {outcome}. Actors: {best['pool_size']} predicted, {len(actors)} made, "
-          f"{most_at_once(phases)} at once.")
-    assert [len(phase["jobs"]) for phase in phases if phase["sent"]] == [CLIENTS] * ROUNDS
-    assert len(actors) == best["pool_size"] and most_at_once(phases) == best["at_once"]
+    print(f"{name}: {start()}")
+    for trace, actors in files:
+        phases = [json.loads(line) for line in trace.read_text().splitlines()]
+        made = len(json.loads(actors.read_text()))
+        print(f"  {best['pool_size']} actors predicted, {made} made, {most_at_once(phases)} at once")
+        assert [len(phase["jobs"]) for phase in phases if phase["sent"]] == [CLIENTS] * ROUNDS
+        assert made == best["pool_size"] and most_at_once(phases) == best["at_once"]
     left = slurm_cluster.output_of("ps", "-eo", "args")
     assert "raylet" not in left and "superlink" not in left and not list(FOLDER.glob("flower.*"))
 
@@ -65,13 +49,14 @@ def main():
     listings = slurm_cluster.start()
     SPLIT.write_text(json.dumps({"indices": [[client] for client in range(CLIENTS)]}))
     with Server() as server:
-        check(server, "Part of a node", run_on_slurm,
-              {"slurm": listings, "client": {"memory": "1Gi"}})
-        check(server, "Two nodes with GPUs", run_on_slurm,
-              {"slurm": {**listings, "partition": "long"},
-               "client": {"num_gpus": 2, "memory": "1Gi"}})
-        check(server, "Machines", run_on_machines,
-              {"machines": [{"num_cpus": 2, "memory": "8Gi"}], "client": {"memory": "1Gi"}})
+        check(server, "cpus", run_on_slurm,
+              {"slurm": listings, "client": {"memory": "1Gi"}, "deadline_ms": "9s"})
+        check(server, "sweep-on-gpus", run_on_slurm,
+              {"slurm": listings, "client": {"num_gpus": 0.25, "memory": "1Gi"},
+               "deadline_ms": "9s"}, runs=2)
+        check(server, "machine", run_here,
+              {"machines": [{"num_cpus": 8, "memory": "3Gi", "max_count": 1}],
+               "client": {"memory": "1Gi"}})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Real sbatch takes cluster-plan's scripts, and grants each what the plan says."""
+import os
 import sys
 
+from harness import stand_ins
 from harness.server import Server, wait_until
 
 from . import slurm_cluster
@@ -50,12 +52,29 @@ def granted_to(script):
     return fields
 
 
+def mebibytes(text):
+    return int(text[:-1]) * {"M": 1, "G": 1024}[text[-1]]
+
+
 def is_as_planned(fields, best):
     nodes, asked = best["machines_per_run"], best["sbatch"]
     whole_nodes = best["partition"] == "wide"
     return (fields["Partition"] == best["partition"] and int(fields["NumNodes"]) == nodes
             and (whole_nodes or 0 <= int(fields["NumCPUs"]) - nodes * asked["cpus"] <= nodes)
-            and fields["NodeList"] != fields["ExcNodeList"])
+            and fields["NodeList"] != fields["ExcNodeList"]
+            and fields.get("TresPerNode", "").endswith(
+                f"{asked['gpu_type']}:{asked['gpus']}" if asked["gpus"] else "")
+            and mebibytes(fields["MinMemoryNode"]) * 2**20 == asked["memory"])
+
+
+def check_srun(server, listings):
+    """Runs a whole script on several nodes, with stand-ins for Ray and Flower."""
+    script, best = script_and_best(server, listings, *JOBS["several nodes"])
+    slurm_cluster.run_to_end(script, env={**os.environ, **stand_ins.install(slurm_cluster.FOLDER)})
+    starts = [call for call in stand_ins.calls(slurm_cluster.FOLDER) if call["argv"][0] == "ray"]
+    print("Ray was started on:", *(f"{call['node']} with {call['gpus']} GPUs" for call in starts))
+    assert len({call["node"] for call in starts}) == len(starts) == best["machines_per_run"] > 1
+    assert {call["gpus"] for call in starts} == {str(best["sbatch"]["gpus"])}
 
 
 def main():
@@ -71,6 +90,7 @@ def main():
             good = slurm_cluster.accepts(script) and is_as_planned(granted_to(script), best)
             misses += not good
             print(f"{'granted' if good else 'WRONG':8} {name}: {' '.join(header)}")
+        check_srun(server, listings)
     sys.exit(misses > 0)
 
 

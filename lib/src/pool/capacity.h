@@ -7,7 +7,6 @@
 #define FEDPLAN_CAPACITY_H
 
 #include "units.h"
-#include "wording.h"
 
 #include <fedplan/decimal.h>
 

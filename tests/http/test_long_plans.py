@@ -102,7 +102,8 @@ def test_plans_that_outlast_the_grace_period_are_told_to_try_again(start_server)
         assert Reply.read_from(connections[-1]).json["code"] == "draining"
 
 
-@pytest.mark.parametrize("long_plan, to_lower", [(LONG_FORECAST, "trials"), (LONG_SEARCH, "effort")])
+@pytest.mark.parametrize("long_plan, to_lower",
+                         [(LONG_FORECAST, "trials"), (LONG_SEARCH, "effort")])
 def test_a_plan_past_the_time_limit_is_told_what_to_lower(start_server, long_plan, to_lower):
     server = start_server("--max-plan-seconds=0.1")
     reply = server.post(*long_plan)
@@ -123,6 +124,17 @@ def test_short_plans_pass_long_ones_though_the_queue_is_full(server, start_serve
             assert busy.post(*request).body == server.post(*request).body
         assert busy.post(*long_plan).json["code"] == "overloaded"
         assert not have_replies(waiting)
+
+
+def test_a_short_plan_does_not_wait_out_the_burst_before_it(start_server):
+    server = start_server("--threads=1", "--workers=1", "--queue=6")
+    with planning(server, LONG_SEARCH, 7), contextlib.ExitStack() as stack:
+        # These are past the queue, so each gets a 503 once it has had its express run.
+        burst = [stack.enter_context(server.send_post(*LONG_SEARCH)) for _ in range(5)]
+        wait_until(lambda: server.metric("heavy_plans") >= 11)
+        padded = '{"nodes": [{"num_cpus": 1}]}'.ljust(40_000)
+        assert server.post("/v1/pool-size", padded).status == 200
+        assert not all(have_replies([connection]) for connection in burst)
 
 
 def test_a_plan_that_starts_again_gives_the_same_bytes(server, start_server):

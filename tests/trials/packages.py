@@ -30,13 +30,13 @@ def packages():
               "dpkg-deb -x fedplan_*.deb unpacked")
         shutil.rmtree(folder / "clone")
         depends = re.sub(r" \(.*?\)", "", shell("dpkg-deb -f fedplan_*.deb Depends").strip())
+        libraries = ("microhttpd", "jansson", "hwloc", "hiredis", "yaml")
         yield ("The .deb depends on", depends,
-               all(part in depends for part in ("microhttpd", "jansson", "hwloc", "hiredis", "yaml"))
-               and "-dev" not in depends)
+               all(library in depends for library in libraries) and "-dev" not in depends)
         program = shell("readelf --wide --dynamic --dyn-syms --segments unpacked/usr/bin/fedplan")
         signs = ("PIE", "GNU_RELRO", "BIND_NOW", "__stack_chk_fail", "printf_chk")
-        yield ("The .deb's program is hardened with", ", ".join(filter(program.__contains__, signs)),
-               all(sign in program for sign in signs))
+        found = [sign for sign in signs if sign in program]
+        yield "The .deb's program is hardened with", ", ".join(found), len(found) == len(signs)
 
         example = re.search(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S)[1]
         (folder / "example.c").write_text(example)

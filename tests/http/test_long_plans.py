@@ -12,8 +12,6 @@ from harness import PROGRAM
 from harness.plans import LONG_FORECAST, LONG_SEARCH, SAMPLE_LISTING, TOPOLOGY
 from harness.server import Reply, environment, wait_until
 
-pytestmark = pytest.mark.threads
-
 SHORT_FORECAST = ("/v1/run-plan", {"workers": 9, "rows": [1] * 99, "cost": {"per_row_ms": 1},
                                    "training": {"rounds": 300}, "trials": 2})
 LONG = pytest.mark.parametrize("long_plan", [LONG_FORECAST, LONG_SEARCH],
@@ -34,6 +32,7 @@ def have_replies(connections):
     return bool(select.select(connections, [], [], 0)[0])
 
 
+@pytest.mark.threads
 @LONG
 def test_abandoned_plans_give_way_to_another(start_server, long_plan):
     server = start_server("--workers=2")
@@ -44,6 +43,7 @@ def test_abandoned_plans_give_way_to_another(start_server, long_plan):
         assert server.metric("heavy_plans") == 1 and not have_replies([kept])
 
 
+@pytest.mark.threads
 def test_an_abandoned_plan_gives_way_to_a_small_one_too(start_server):
     server = start_server()
     with planning(server, LONG_SEARCH):
@@ -78,6 +78,7 @@ def test_a_reset_connection_stops_its_plan_on_an_idle_server_too(start_server):
     wait_until(lambda: server.metric("requests_in_flight") == 1)
 
 
+@pytest.mark.threads
 def test_a_large_report_is_counted_though_its_caller_has_gone(start_server):
     server = start_server("--workers=1")
     with planning(server, LONG_SEARCH, 3):
@@ -87,6 +88,7 @@ def test_a_large_report_is_counted_though_its_caller_has_gone(start_server):
         assert server.metric("plans_abandoned_total") == 0
 
 
+@pytest.mark.threads
 def test_an_abandoned_plan_does_not_hold_the_drain(start_server):
     server = start_server("--grace=1h")
     with planning(server, LONG_FORECAST) as [connection]:
@@ -95,6 +97,7 @@ def test_an_abandoned_plan_does_not_hold_the_drain(start_server):
         assert "closed its side" in Reply.read_from(connection).json["detail"]
 
 
+@pytest.mark.threads
 def test_plans_that_outlast_the_grace_period_are_told_to_try_again(start_server):
     server = start_server("--grace=50ms", "--workers=1")
     with planning(server, LONG_SEARCH, 4) as connections:
@@ -126,6 +129,7 @@ def test_short_plans_pass_long_ones_though_the_queue_is_full(server, start_serve
         assert not have_replies(waiting)
 
 
+@pytest.mark.threads
 def test_a_short_plan_does_not_wait_out_the_burst_before_it(start_server):
     server = start_server("--threads=1", "--workers=1", "--queue=6")
     with planning(server, LONG_SEARCH, 7), contextlib.ExitStack() as stack:

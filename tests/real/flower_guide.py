@@ -2,7 +2,7 @@
 
 `guide [ACTORS...]` pilots on the pool that is named first, and forecasts and runs each other one.
 With no arguments, it pilots on one actor and runs on the pool that flower-settings chooses,
-and then lifts the cap on a pool above it.
+and then lifts the cap on a pool above it. The traces stay in build/traces, to explain a miss.
 """
 import os
 import sys
@@ -14,15 +14,18 @@ import flwr
 from sklearn.datasets import load_digits
 
 import fedplan
+from harness import ROOT
 from harness.server import Server
 
-from .flower_run import duration_ms, line_for, most_at_once, run_flower
+from .flower_run import duration_ms, line_for, most_at_once, run_flower, save_trace
 
 CLIENTS = 20
 PILOT_ROUNDS = 5
 ROUNDS = 30
+COLD_ROUNDS = 2
 SHOWN_ROUNDS = (3, 5, 10, 15, 20, 25)
 WORST_MISS = 0.12
+TRACES = ROOT / "build/traces"
 APP = {"model": "digits", "fraction_train": 0.5, "fraction_evaluate": 0.5}
 
 
@@ -47,19 +50,24 @@ def show(name, total_ms, measured_ms):
 def forecast_and_run(server, split, pilot, line, workers):
     """Returns the miss of the pilot's forecast, and that of the last live one."""
     client, run = fedplan.Client(server.url), f"{workers}-actors"
-    plan = client.run_plan(pilot=pilot, rows=split["rows"], workers=workers,
-                           training={"rounds": ROUNDS})
+    whole_ms, warm_ms = (
+        client.run_plan(pilot=pilot, rows=split["rows"], workers=workers,
+                        training=training)["wall_clock"]["total_ms"]
+        for training in ({"rounds": ROUNDS}, {"rounds": ROUNDS - COLD_ROUNDS, "startup_ms": 0}))
     with ThreadPoolExecutor() as threads:
         running = threads.submit(run_flower, line, split, **APP, rounds=ROUNDS,
                                  also_to=f"{server.url}/stats?run={run}")
         live = watch(client, run, running.done)
     phases, _ = running.result()
+    save_trace(TRACES / f"run-{workers}.jsonl", phases)
     assert most_at_once(phases) == workers
     assert client.trace(run) == phases
     assert client.forecast(run, rounds=ROUNDS)["remaining_ms"]["p95"] == 0
 
     measured_ms = duration_ms(phases)
-    misses = [show(f"{workers} actors, by the pilot", plan["wall_clock"]["total_ms"], measured_ms)]
+    misses = [show(f"{workers} actors, by the pilot", whole_ms, measured_ms)]
+    show(f"the same, without the first {COLD_ROUNDS} rounds", warm_ms,
+         duration_ms([phase for phase in phases if phase["round"] > COLD_ROUNDS]))
     for done in SHOWN_ROUNDS:
         if done in live and live[done]["remaining_ms"]:
             total_ms = {name: live[done]["elapsed_ms"] + remaining_ms
@@ -86,6 +94,7 @@ def main():
         split = client.partition_split(labels=load_digits().target, clients=CLIENTS,
                                        scheme="dirichlet", alpha=0.5, min_rows=16, indices=True)
         pilot, _ = run_flower(line_for(pilot_actors, CLIENTS), split, **APP, rounds=PILOT_ROUNDS)
+        save_trace(TRACES / f"pilot-{pilot_actors}.jsonl", pilot)
         line = client.text.flower_settings(pilot=pilot).strip()
         print(f"The pilot on {pilot_actors} actors gives `{line}`.\n")
         lines = ({actors: line_for(actors, CLIENTS) for actors in pools}

@@ -10,7 +10,7 @@ from pathlib import Path
 import fedplan
 from harness.server import Server
 
-from .flower_run import duration_ms, line_for, run_flower
+from .flower_run import duration_ms, line_for, run_flower, save_trace
 
 SLEEPERS = {"rows": 20000, "clients": 40, "scheme": "sizes", "sigma": 0.8}
 DIGITS = {"rows": 1797, "clients": 20, "scheme": "sizes", "sigma": 0.6, "min_rows": 16}
@@ -39,8 +39,7 @@ def record(client, folder, name):
     phases, _ = run_flower(line_for(actors, request["clients"]), split, **config,
                            fraction_train=fraction, rounds=rounds)
     (folder / f"{family}.rows.json").write_text(json.dumps(split["rows"]))
-    (folder / f"{name}.jsonl").write_text(
-        "".join(json.dumps(phase, separators=(",", ":")) + "\n" for phase in phases))
+    save_trace(folder / f"{name}.jsonl", phases)
     print(f"{name}: {rounds} rounds in {duration_ms(phases) / 1000:.1f} s", flush=True)
 
 

@@ -66,3 +66,8 @@ def most_at_once(phases):
 
 def duration_ms(phases):
     return phases[-1]["end_ms"] - phases[0]["start_ms"]
+
+
+def save_trace(path, phases):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(phase, separators=(",", ":")) + "\n" for phase in phases))

@@ -1,8 +1,10 @@
 #include "amounts.h"
 
+#include <fedplan/decimal.h>
 #include <fedplan/pool.h>
 #include <fedplan/quantity.h>
 
+#include <math.h>
 #include <string.h>
 
 fp_status api_decode_amount(void *member, json_t *value, const api_field *field,
@@ -58,4 +60,31 @@ fp_status api_decode_gpu_memory(void *member, json_t *value, const api_field *fi
     *memory = (fp_gpu_memory){0};
     return json_is_array(value) ? api_decode_list(&memory->list, value, &list, context)
                                 : api_decode_amount(&memory->each, value, field, context);
+}
+
+fp_status api_decode_positive_count(void *member, json_t *value, const api_field *field,
+                                    fp_context *context)
+{
+    FP_TRY(api_decode_count(member, value, field, context));
+    return *(int64_t *)member >= 1 ? FP_OK : api_wrong_type(context, value, "at least 1");
+}
+
+fp_status api_decode_positive_real(void *member, json_t *value, const api_field *field,
+                                   fp_context *context)
+{
+    FP_TRY(api_decode_real(member, value, field, context));
+    return *(double *)member > 0 ? FP_OK : api_wrong_type(context, value, "above 0");
+}
+
+/* No model has part of a byte, so that is a size whose unit is missing, or is Docker's "m". */
+fp_status api_decode_model_bytes(void *member, json_t *value, const api_field *field,
+                                 fp_context *context)
+{
+    FP_TRY(api_decode_amount(member, value, field, context));
+    const double bytes = *(double *)member;
+    if (bytes <= 0 || bytes >= 1024 || bytes == floor(bytes))
+        return FP_OK;
+    return fp_fail(context, FP_AMBIGUOUS_UNIT, FP_HERE,
+                   "reads as %s bytes: give it a unit, as in \"44.7MB\" or \"1.5GB\"",
+                   fp_show_real(bytes).text);
 }

@@ -20,4 +20,16 @@ fp_status api_check_resource_name(const char *name, fp_context *context);
 #define API_RESOURCES(key, type, member, ...) \
     API_TYPED(key, type, member, fp_resources, api_decode_resources, __VA_ARGS__)
 
+/* For a member whose 0 tells the library that it was left out. They refuse a typed 0. */
+api_decoder api_decode_positive_count, api_decode_positive_real;
+#define API_POSITIVE_COUNT(key, type, member) \
+    API_TYPED(key, type, member, int64_t, api_decode_positive_count)
+#define API_POSITIVE_REAL(key, type, member) \
+    API_TYPED(key, type, member, double, api_decode_positive_real)
+
+/* An amount, which it refuses if it plainly lacks its unit. */
+api_decoder api_decode_model_bytes;
+#define API_MODEL_BYTES(key, type, member) \
+    API_TYPED(key, type, member, double, api_decode_model_bytes)
+
 #endif

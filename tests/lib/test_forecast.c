@@ -87,7 +87,7 @@ TEST(async_workers_on_one_core_take_the_sum_of_their_jobs)
 
 TEST(evaluation_adds_its_own_phase_and_leaves_training_as_it_was)
 {
-    fp_run_spec spec = spec_for(rising_rows, 1, 6);
+    fp_run_spec spec = spec_for(rising_rows, 1, 8);
     spec.training.has_clients_per_round = true;
     spec.training.clients_per_round = 4;
     spec.training.dropout = 0.25;
@@ -98,8 +98,8 @@ TEST(evaluation_adds_its_own_phase_and_leaves_training_as_it_was)
     assert_near(plan.wall_clock.total_ms.p95, plain.wall_clock.total_ms.p95 + 2 * 39, 0);
     assert_near(plan.device_clock.total_ms.p05, plain.device_clock.total_ms.p05 + 2 * 6, 0);
     assert_near(plan.dropped_fraction, plain.dropped_fraction, 0);
-    assert_near(plan.up_bytes, 10 * 18, 0);
-    assert_near(plan.down_bytes, 10 * (24 + 24), 0);
+    assert_near(plan.up_bytes, 10 * 24, 0);
+    assert_near(plan.down_bytes, 10 * (32 + 24), 0);
 }
 
 TEST(flower_adds_its_overheads_and_its_cap_ends_the_curve)
@@ -193,10 +193,10 @@ TEST(async_scaling_holds_when_many_clients_are_in_flight)
     spec.training.buffer = 100;
     spec.has_trials = true;
     spec.trials = 1;
-    spec.scaling_workers = (int64_t[]){4096};
+    spec.scaling_workers = (int64_t[]){30099};
     spec.scaling_worker_count = 1;
     const double on_the_curve_ms = plan_of(&spec).scaling[0].total_ms;
-    spec.workers = 4096;
+    spec.workers = 30099;
     assert_near(on_the_curve_ms / plan_of(&spec).wall_clock.total_ms.p50, 1, 0.02);
 }
 

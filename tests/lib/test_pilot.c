@@ -306,6 +306,55 @@ TEST(the_time_that_remains_follows_the_warm_rounds)
     assert_true(left.known && left.remaining_ms.p95 == 0);
 }
 
+TEST(a_client_that_is_always_slow_stays_in_and_holds_up_the_forecast)
+{
+    /* Sixteen workers take a job each, so a phase lasts as long as its slowest. */
+    fp_trace trace = {.phases = phases, .phase_count = ROUNDS};
+    for (size_t round = 0; round < ROUNDS; round++) {
+        for (size_t i = 0; i < COHORT; i++)
+            jobs[round][i] =
+                (fp_trace_job){.client = (int64_t)i, .end_ms = i == 5 && round % 2 ? 2000 : 100};
+        const double start_ms = 3000 * (double)round;
+        phases[round] = (fp_trace_phase){.round = (int64_t)round + 1,
+                                         .start_ms = start_ms,
+                                         .end_ms = start_ms + jobs[round][5].end_ms,
+                                         .jobs = jobs[round],
+                                         .job_count = COHORT};
+    }
+    const fp_pilot pilot = fit(trace);
+    assert_int_equal(pilot.wild_jobs, 0);
+    /* One job in 32 is slow, so two rounds in five wait for one. */
+    const double jobs_ms = forecast_ms(&pilot, COHORT) / 30 - pilot.train.server_ms;
+    assert_near(jobs_ms, 100 + 1900 * (1 - pow(31.0 / 32, COHORT)), 70);
+}
+
+TEST(the_servers_time_for_replies_grows_with_the_cohort)
+{
+    const fp_pilot pilot = fit(record(sleepers));
+    fp_run_spec spec = {.pilot = &pilot, .training = FP_TRAINING_DEFAULTS};
+    spec.training.rounds = 1;
+    spec.training.has_clients_per_round = true;
+    spec.training.clients_per_round = (int64_t)2 * COHORT;
+    fp_run_plan plan;
+    assert_ok(fp_plan_run(&plan, &spec, context));
+    assert_near(plan.train.server_ms, 2 * SERVER_MS, 1e-3);
+}
+
+TEST(a_client_that_only_evaluated_gets_its_rows_from_that)
+{
+    recipe made = sleepers;
+    made.evaluates = true;
+    const fp_trace trace = record(made);
+    const int64_t client = jobs[1][0].client;
+    for (size_t i = 0; i < trace.phase_count; i += 2) {
+        for (size_t at = phases[i].job_count; at-- > 0;) {
+            if (jobs[i][at].client == client)
+                jobs[i][at] = jobs[i][--phases[i].job_count];
+        }
+    }
+    assert_int_equal(fit(trace).rows[client], rows_of((size_t)client));
+}
+
 SUITE(CASE(a_clean_trace_gives_its_costs_its_pool_and_its_start),
       CASE(hosts_whose_clocks_differ_fit_as_one), CASE(workers_are_found_without_their_names),
       CASE(a_warm_up_of_up_to_three_rounds_is_set_aside),
@@ -314,4 +363,7 @@ SUITE(CASE(a_clean_trace_gives_its_costs_its_pool_and_its_start),
       CASE(evaluation_is_priced_by_training_rows),
       CASE(the_last_run_of_a_file_counts_in_whatever_order_it_was_reported),
       CASE(a_short_pilot_is_refused_or_doubted),
-      CASE(the_time_that_remains_follows_the_warm_rounds))
+      CASE(the_time_that_remains_follows_the_warm_rounds),
+      CASE(a_client_that_is_always_slow_stays_in_and_holds_up_the_forecast),
+      CASE(the_servers_time_for_replies_grows_with_the_cohort),
+      CASE(a_client_that_only_evaluated_gets_its_rows_from_that))

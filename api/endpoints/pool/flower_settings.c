@@ -5,35 +5,20 @@
 #include "import/trace.h"
 #include "nodes_reply.h"
 
-#include <fedplan/decimal.h>
-
-#include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
-/* To the library, 0 is a count that was left out. */
-static fp_status decode_positive(void *member, json_t *value, const api_field *field,
-                                 fp_context *context)
-{
-    FP_TRY(api_decode_count(member, value, field, context));
-    const int64_t count = *(int64_t *)member;
-    return count >= 1
-               ? FP_OK
-               : fp_fail(context, FP_INVALID, FP_HERE, "must be at least 1, not %" PRId64, count);
-}
-
-#define POSITIVE(key, member) API_TYPED(key, api_flower_request, member, int64_t, decode_positive)
-#define FLOWER_FIELDS                                               \
-    API_CLUSTER_FIELDS, POSITIVE("driver_cpus", driver_cpus),       \
-        API_FLAG("uncapped", api_flower_request, uncapped),         \
-        API_AMOUNT("model_bytes", api_flower_request, model_bytes), \
-        POSITIVE("clients_per_round", clients_per_round),           \
+#define FLOWER_FIELDS                                                                       \
+    API_CLUSTER_FIELDS, API_POSITIVE_COUNT("driver_cpus", api_flower_request, driver_cpus), \
+        API_FLAG("uncapped", api_flower_request, uncapped),                                 \
+        API_MODEL_BYTES("model_bytes", api_flower_request, model_bytes),                    \
+        API_POSITIVE_COUNT("clients_per_round", api_flower_request, clients_per_round),     \
         API_TRACE("pilot", api_flower_request, pilot)
 
 static const api_field flower_fields[] = {FLOWER_FIELDS};
 API_SCHEMA(api_flower_schema, "FlowerPool", api_flower_request, flower_fields);
 
-static const api_field request_fields[] = {POSITIVE("clients", clients), FLOWER_FIELDS};
+static const api_field request_fields[] = {
+    API_POSITIVE_COUNT("clients", api_flower_request, clients), FLOWER_FIELDS};
 static API_SCHEMA(request_schema, "FlowerRequest", api_flower_request, request_fields);
 
 /* An actor is no pod, so Kubernetes' cap on a node's pods does not bind it. */
@@ -50,22 +35,11 @@ static fp_status drop_pod_cap(fp_resources *resources, fp_context *context)
     return FP_OK;
 }
 
-/* No model has part of a byte, so that is a size whose unit is missing, or is Docker's "m". */
-static fp_status check_model_unit(double model_bytes, fp_context *context)
-{
-    if (model_bytes <= 0 || model_bytes >= 1024 || model_bytes == floor(model_bytes))
-        return FP_OK;
-    return fp_fail(context, FP_AMBIGUOUS_UNIT, fp_at("model_bytes"),
-                   "reads as %s bytes: give it a unit, as in \"44.7MB\" or \"1.5GB\"",
-                   fp_show_real(model_bytes).text);
-}
-
 fp_status api_load_flower_spec(fp_flower_spec *spec, api_cluster *cluster,
                                const api_flower_request *request, const fp_trace *pilot,
                                api_call *call)
 {
     fp_context *context = call->context;
-    FP_TRY(check_model_unit(request->model_bytes, context));
     api_cluster_request of_actors = request->cluster;
     of_actors.clients_are_actors = true;
     FP_TRY(api_load_cluster(cluster, &of_actors, call));

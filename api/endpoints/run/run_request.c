@@ -7,29 +7,6 @@
 #include "import/duration.h"
 #include "import/trace.h"
 
-#include <fedplan/decimal.h>
-
-#include <math.h>
-
-/* To the library, 0 is a member that was left out. So these two refuse it. */
-static fp_status decode_positive_count(void *member, json_t *value, const api_field *field,
-                                       fp_context *context)
-{
-    FP_TRY(api_decode_count(member, value, field, context));
-    return *(int64_t *)member >= 1 ? FP_OK : api_wrong_type(context, value, "at least 1");
-}
-
-static fp_status decode_positive_real(void *member, json_t *value, const api_field *field,
-                                      fp_context *context)
-{
-    FP_TRY(api_decode_real(member, value, field, context));
-    return *(double *)member > 0 ? FP_OK : api_wrong_type(context, value, "above 0");
-}
-
-#define POSITIVE_COUNT(key, type, member) \
-    API_TYPED(key, type, member, int64_t, decode_positive_count)
-#define POSITIVE_REAL(key, type, member) API_TYPED(key, type, member, double, decode_positive_real)
-
 static const api_field delay_fields[] = {
     API_DELAY_FIELDS,
     API_COUNT("seed", api_run_delays, spec.seed, .given = API_GIVEN(api_run_delays, has_seed)),
@@ -96,8 +73,8 @@ static const api_field evaluation_fields[] = {
 static API_SCHEMA(evaluation_schema, "Evaluation", fp_evaluation, evaluation_fields);
 
 static const api_field network_fields[] = {
-    POSITIVE_REAL("up_mbps", api_network, up_mbps),
-    POSITIVE_REAL("down_mbps", api_network, down_mbps),
+    API_POSITIVE_REAL("up_mbps", api_network, up_mbps),
+    API_POSITIVE_REAL("down_mbps", api_network, down_mbps),
 };
 static API_SCHEMA(network_schema, "Network", api_network, network_fields);
 
@@ -105,43 +82,33 @@ static API_SCHEMA(network_schema, "Network", api_network, network_fields);
     API_TRACE("pilot", api_run_request, trace),                                                    \
         API_COUNTS("rows", api_run_request, spec.rows, spec.row_count),                            \
         API_POINTER("split", api_run_request, split, api_run_split_schema),                        \
-        POSITIVE_COUNT("clients", api_run_request, spec.clients),                                  \
+        API_POSITIVE_COUNT("clients", api_run_request, spec.clients),                              \
         API_OBJECT("balance", api_run_request, balance, balance_schema),                           \
         API_OBJECT("delays", api_run_request, delays, delay_schema),                               \
         API_OBJECT("cost", api_run_request, spec.cost, cost_schema),                               \
         API_OBJECT("training", api_run_request, spec.training, training_schema, .required = true), \
         API_POINTER("evaluate", api_run_request, spec.evaluate, evaluation_schema),                \
-        API_AMOUNT("model_bytes", api_run_request, spec.model_bytes),                              \
+        API_MODEL_BYTES("model_bytes", api_run_request, spec.model_bytes),                         \
         API_OBJECT("network", api_run_request, network, network_schema),                           \
         API_COUNT("trials", api_run_request, spec.trials,                                          \
                   .given = API_GIVEN(api_run_request, spec.has_trials)),                           \
         API_COUNT("seed", api_run_request, spec.seed)
 
 static const api_field run_fields[] = {
-    POSITIVE_COUNT("workers", api_run_request, spec.workers),
+    API_POSITIVE_COUNT("workers", api_run_request, spec.workers),
     API_POINTER("pool", api_run_request, pool, api_pool_schema),
     API_POINTER("flower", api_run_request, flower, api_flower_schema),
-    POSITIVE_REAL("cores", api_run_request, spec.cores),
-    POSITIVE_REAL("speed", api_run_request, spec.speed),
+    API_POSITIVE_REAL("cores", api_run_request, spec.cores),
+    API_POSITIVE_REAL("speed", api_run_request, spec.speed),
     RUN_FIELDS,
     API_COUNTS("scaling_workers", api_run_request, spec.scaling_workers, spec.scaling_worker_count),
     API_FLAG("events", api_run_request, spec.events),
-    POSITIVE_COUNT("max_events", api_run_request, spec.max_events),
+    API_POSITIVE_COUNT("max_events", api_run_request, spec.max_events),
 };
 API_SCHEMA(api_run_schema, "RunRequest", api_run_request, run_fields);
 
 static const api_field run_without_pool_fields[] = {RUN_FIELDS};
 API_SCHEMA(api_run_without_pool_schema, "RunWithoutPool", api_run_request, run_without_pool_fields);
-
-/* No model has part of a byte, so that is a size whose unit is missing, or is Docker's "m". */
-static fp_status check_model_unit(double model_bytes, fp_context *context)
-{
-    if (model_bytes <= 0 || model_bytes >= 1024 || model_bytes == floor(model_bytes))
-        return FP_OK;
-    return fp_fail(context, FP_AMBIGUOUS_UNIT, fp_at("model_bytes"),
-                   "reads as %s bytes: give it a unit, as in \"44.7MB\" or \"1.5GB\"",
-                   fp_show_real(model_bytes).text);
-}
 
 fp_status api_complete_run_spec(api_run_request *request, fp_context *context)
 {
@@ -150,7 +117,6 @@ fp_status api_complete_run_spec(api_run_request *request, fp_context *context)
         return fp_fail(context, FP_INVALID, fp_at("cost"),
                        "is required: give overhead_ms and per_row_ms, or samples to fit them, or "
                        "else a \"pilot\"");
-    FP_TRY(check_model_unit(spec->model_bytes, context));
     if (request->trace) {
         fp_pilot *pilot;
         FP_TRY(FP_ALLOC(context, pilot, 1));

@@ -87,6 +87,11 @@ def test_a_warning_is_in_the_forms_words_by_its_field(page, server, view, inputs
     assert [warning for warning in warnings if API_WORDS.search(warning)] == []
 
 
+def test_a_node_with_no_name_has_one_number_in_the_form_the_picture_and_a_warning(page, server):
+    page.open(server.url, "cluster", {"/nodes/1/name": "", "/nodes/1/memory": "9Gi"})
+    assert "Node 2 × 2" in page.texts("h3") and "node 2 " in page.text(".drawing .warning")
+
+
 def test_an_error_in_another_view_leads_to_its_field(page, server):
     page.open(server.url, "forecast", {"data/alpha": "0"})
     assert page.text(".error").startswith("Alpha (low is skewed): ")
@@ -115,7 +120,7 @@ def test_nothing_stale_can_be_copied_or_downloaded(page, server):
 def test_a_download_that_fails_says_so_until_the_next_edit(page, proxy, server):
     proxy.target = server
     page.open(proxy.url, "delays")
-    proxy.own_status = 502
+    proxy.own_status = 200
     page.press("Download the table")
     wait_until(lambda: "delays.csv was not saved" in page.text("#notice"))
     assert page.in_view("#notice")

@@ -79,11 +79,11 @@ class Firefox:
                         width, height, scheme)
 
     def console_errors(self):
-        return self.in_browser(
-            "const errors = Services.console.getMessageArray()"
-            "  .filter((each) => each.flags === 0 && each.sourceName?.startsWith('http'));"
-            "Services.console.reset();"
-            "return errors.map(String)")
+        messages = self.in_browser("const messages = Services.console.getMessageArray();"
+                                   "Services.console.reset();"
+                                   "return messages.map(String)")
+        return [message for message in messages
+                if message.startswith("[JavaScript Error") and 'file: "http' in message]
 
 
 class Page:

@@ -38,7 +38,7 @@ def check(server, name, start, offer, runs=1):
     for trace, actors in files:
         phases = [json.loads(line) for line in trace.read_text().splitlines()]
         made = len(json.loads(actors.read_text()))
-        print(f"  {best['pool_size']} actors predicted, {made} made, {most_at_once(phases)} at once")
+        print(f"  {best['pool_size']} actors planned, {made} made, {most_at_once(phases)} at once")
         assert [len(phase["jobs"]) for phase in phases if phase["sent"]] == [CLIENTS] * ROUNDS
         assert made == best["pool_size"] and most_at_once(phases) == best["at_once"]
     left = slurm_cluster.output_of("ps", "-eo", "args")

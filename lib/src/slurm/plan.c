@@ -85,21 +85,21 @@ static fp_status refuse_late(fp_slurm_plan *plan, fp_cluster_spec search,
     return status;
 }
 
-fp_status fp_plan_slurm(fp_slurm_plan *plan, const fp_slurm_spec *given, fp_context *context)
+fp_status fp_plan_slurm(fp_slurm_plan *plan, const fp_slurm_spec *spec, fp_context *context)
 {
-    FP_TRY(fp_check_slurm_spec(given, context));
-    fp_slurm_spec spec = *given;
-    FP_TRY(complete_flower(&spec.search, context));
+    FP_TRY(fp_check_slurm_spec(spec, context));
+    fp_slurm_spec whole = *spec;
+    FP_TRY(complete_flower(&whole.search, context));
     fp_slurm_group *groups;
     fp_slurm_offers list;
-    FP_TRY(fp_group_slurm_nodes(&groups, &spec, context));
-    FP_TRY(fp_list_slurm_offers(&list, groups, &spec, context));
+    FP_TRY(fp_group_slurm_nodes(&groups, &whole, context));
+    FP_TRY(fp_list_slurm_offers(&list, groups, &whole, context));
     if (list.count == 0)
         return fp_refuse_unfit_groups(groups, context);
 
     *plan = (fp_slurm_plan){
-        .kinds = list.kinds, .offers = list.offers, .uses_gpus = fp_slurm_uses_gpus(&spec)};
-    fp_cluster_spec search = spec.search;
+        .kinds = list.kinds, .offers = list.offers, .uses_gpus = fp_slurm_uses_gpus(&whole)};
+    fp_cluster_spec search = whole.search;
     search.kinds = list.kinds;
     search.kind_count = list.count;
     search.flower.pool = fp_without_slurm_reserve(search.flower.pool);
@@ -107,12 +107,12 @@ fp_status fp_plan_slurm(fp_slurm_plan *plan, const fp_slurm_spec *given, fp_cont
     if (status != FP_OK && fp_unnest_error(context, "machines"))
         memcpy(context->error.pointer, "/slurm", sizeof "/slurm");
     if (status == FP_DEADLINE_UNREACHABLE)
-        return refuse_late(plan, search, groups, &spec, context);
+        return refuse_late(plan, search, groups, &whole, context);
     FP_TRY(status);
 
-    FP_TRY(fp_list_slurm_rejections(plan, groups, &spec, context));
-    FP_TRY(fp_find_avoided_nodes(plan, &spec, context));
-    FP_TRY(warn_of_unused(&spec.prices, "prices", groups, context));
-    FP_TRY(warn_of_unused(&spec.speeds, "speeds", groups, context));
-    return warn_of_best(plan, &spec.search.flower, context);
+    FP_TRY(fp_list_slurm_rejections(plan, groups, &whole, context));
+    FP_TRY(fp_find_avoided_nodes(plan, &whole, context));
+    FP_TRY(warn_of_unused(&whole.prices, "prices", groups, context));
+    FP_TRY(warn_of_unused(&whole.speeds, "speeds", groups, context));
+    return warn_of_best(plan, &whole.search.flower, context);
 }

@@ -31,6 +31,11 @@ def test_only_what_was_entered_counts_and_one_more_worker_is_priced(page, server
     assert "One more worker saves nothing." in page.texts("figcaption p")
 
 
+def test_one_more_worker_is_of_no_use_at_flowers_cap(page, server):
+    page.open(server.url, "forecast", {"/training/rounds": "2", "plan/clients": "33"})
+    assert "saves nothing, since Flower is at its cap" in page.text(".drawing")
+
+
 def test_evaluation_adds_its_phase(page, server):
     page.open(server.url, "forecast", {"/workers": "10", "/training/rounds": "6"})
     assert page.figures()[TAKES] == "30 min"

@@ -208,7 +208,7 @@ TEST(many_workers_share_costs_of_many_digits)
     };
     static double costs[3 * WORKERS];
     for (size_t i = 0; i < FP_COUNT_OF(costs); i++)
-        costs[i] = i == 0 ? 1e6 * M_PI : M_PI;
+        costs[i] = i == 0 ? 3 * WORKERS * M_PI : M_PI;
     const fp_schedule_spec spec = {costs, FP_COUNT_OF(costs), .worker_count = WORKERS};
     fp_schedule plan;
     assert_ok(fp_plan_schedule(&plan, &spec, context));

@@ -129,7 +129,28 @@ TEST(size_sigma_keeps_the_classes_the_rows_and_any_minimum_that_even_shares_meet
     assert_true(planned > 150);
 }
 
-SUITE(CASE(exact_sizes_get_distinct_rows_and_count_the_rest),
+/* Some seeds first give one client both small classes, and the classes are then dealt again. */
+TEST(size_sigma_still_counts_when_the_minimum_changes_who_holds_what)
+{
+    fp_split_spec spec = {.scheme = FP_SPLIT_CLASSES_PER_CLIENT,
+                          .clients = 4,
+                          .classes = 2,
+                          .class_counts = {(int64_t[]){9000, 9000, 2, 2}, NULL, CLASSES},
+                          .min_rows = 10,
+                          .size_sigma = 1,
+                          .label_counts = true};
+    for (spec.seed = 0; spec.seed < 60; spec.seed++) {
+        fp_split_plan plan;
+        assert_ok(fp_plan_split(&plan, &spec, context));
+        int even_shares = 0;
+        for (size_t cell = 0; cell < plan.clients * CLASSES; cell++)
+            even_shares += plan.label_counts[cell] == 3000;
+        assert_true(even_shares < 3);
+    }
+}
+
+SUITE(CASE(size_sigma_still_counts_when_the_minimum_changes_who_holds_what),
+      CASE(exact_sizes_get_distinct_rows_and_count_the_rest),
       CASE(the_unused_rows_come_from_all_classes_alike),
       CASE(size_sigma_is_the_spread_of_the_logarithms_of_the_sizes),
       CASE(size_sigma_keeps_the_classes_the_rows_and_any_minimum_that_even_shares_meet))

@@ -34,6 +34,10 @@ def test_only_what_was_entered_counts_and_one_more_worker_is_priced(page, server
 def test_one_more_worker_is_of_no_use_at_flowers_cap(page, server):
     page.open(server.url, "forecast", {"/training/rounds": "2", "plan/clients": "33"})
     assert "saves nothing, since Flower is at its cap" in page.text(".drawing")
+    # This pool is exactly as large as the cap.
+    page.open(server.url, "forecast", {"/training/rounds": "2", "plan/clients": "33",
+                                       "cluster/nodes": "1"})
+    assert "One more worker saves nothing." in page.texts("figcaption p")
 
 
 def test_evaluation_adds_its_phase(page, server):

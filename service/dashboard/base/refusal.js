@@ -20,10 +20,3 @@ export class Refusal extends Error {
     this.readings = readings;
   }
 }
-
-/** For `catch`, where a part of an answer may be missing because the server refuses its input.
- * @param {unknown} error */
-export function keepRefusal(error) {
-  if (error instanceof Refusal && error.status === 422) return error;
-  throw error;
-}

@@ -1,6 +1,5 @@
 import { ask, inFormat } from "../base/api.js";
 import { band, counted, duration, number, percent } from "../base/format.js";
-import { keepRefusal } from "../base/refusal.js";
 import { clockChart, scalingChart } from "../charts/clocks.js";
 import { fitChart } from "../charts/fit.js";
 import { timelineChart } from "../charts/timeline.js";
@@ -39,16 +38,15 @@ function figuresOf({ wall_clock: wall, device_clock: device, workers, clients, t
   ];
 }
 
-/** @param {import("../base/api.js").Call} call @param {number} workers @param {AbortSignal} signal */
-async function askOneMoreWorker(call, workers, signal) {
+/** @param {import("../base/api.js").Call} call @param {Json} forecast @param {AbortSignal} signal */
+async function askOneMoreWorker(call, { workers, scaling, flower }, signal) {
+  // The default curve ends where no more workers can run, but sizes that are asked for do not.
+  if (flower && flower.at_once < flower.pool_size)
+    return "One more worker saves nothing, since Flower is at its cap.";
+  if (scaling.at(-1).workers <= workers) return "One more worker saves nothing.";
   const body = { ...call.body, scaling_workers: [workers, workers + 1] };
-  const reply = await ask({ ...call, body }, signal).catch(keepRefusal);
-  /** @param {number} size @returns {number | undefined} */
-  const totalMs = (size) =>
-    reply.scaling?.find((/** @type {Json} */ point) => point.workers === size)?.total_ms;
-  const [nowMs, thenMs] = [totalMs(workers), totalMs(workers + 1)];
-  if (nowMs === undefined || thenMs === undefined)
-    return call.body?.flower ? "One more worker saves nothing, since Flower is at its cap." : "";
+  const reply = await ask({ ...call, body }, signal);
+  const [nowMs, thenMs] = reply.scaling.map((/** @type {Json} */ point) => point.total_ms);
   const savedMs = nowMs - thenMs;
   if (Math.abs(savedMs) <= LEAST_SAVING * nowMs) return "One more worker saves nothing.";
   if (savedMs < 0) return `One more worker saves nothing: it adds ${duration(-savedMs)}.`;
@@ -110,7 +108,7 @@ export const forecast = {
     const call = { path: "v1/run-plan", body, origins: RUN_ORIGINS };
     const reply = await ask(call, signal);
     const [saving, timeline] = await Promise.all([
-      askOneMoreWorker(call, reply.workers, signal),
+      askOneMoreWorker(call, reply, signal),
       askTimeline(call, reply, signal),
     ]);
     return {

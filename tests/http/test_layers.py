@@ -33,7 +33,8 @@ def test_a_header_is_included_only_in_its_home(header, homes):
 def private_includes(path):
     folders = [ROOT / path.parent, *(ROOT / root for root in INCLUDE_ROOTS[path.parts[0]])]
     for name in re.findall(r'^#include "(.+)"', (ROOT / path).read_text(), re.M):
-        yield next(folder / name for folder in folders if (folder / name).exists()).relative_to(ROOT)
+        found = next(folder / name for folder in folders if (folder / name).exists())
+        yield found.relative_to(ROOT)
 
 
 def room_of(path):
@@ -54,9 +55,10 @@ def test_no_folders_include_each_other():
 
 
 def test_no_files_call_each_other():
-    objects = [path for layer in ("lib", "api", "service") for path in BUILD.glob(f"{layer}/**/*.c.o")
+    objects = [path for layer in INCLUDE_ROOTS for path in BUILD.glob(f"{layer}/**/*.c.o")
                if ROOT.joinpath(layer, *path.with_suffix("").relative_to(BUILD).parts[3:]).exists()]
-    listed = subprocess.check_output(["nm", "--extern-only", "--portability", "-A", *objects], text=True)
+    listed = subprocess.check_output(["nm", "--extern-only", "--portability", "-A", *objects],
+                                     text=True)
     symbols = re.findall(r"^(.+): (\w+) ([A-Z])", listed, re.M)
     homes = {name: file for file, name, kind in symbols if kind != "U"}
     uses = defaultdict(set)
@@ -70,11 +72,12 @@ def test_no_files_call_each_other():
 
 def test_no_folder_is_crowded():
     counts = Counter(str(path.parent) for path in SOURCES if "include" not in path.parts)
-    assert {folder: count for folder, count in counts.items() if count > MOST_FILES_IN_A_FOLDER} == {}
+    assert [folder for folder in counts if counts[folder] > MOST_FILES_IN_A_FOLDER] == []
 
 
 def test_no_private_header_has_a_public_ones_name():
     for layer in ("lib", "api"):
         headers = [path for path in SOURCES if path.parts[0] == layer and path.suffix == ".h"]
         public = {path.name for path in headers if "include" in path.parts}
-        assert [str(path) for path in headers if "include" not in path.parts and path.name in public] == []
+        private = {path.name for path in headers if "include" not in path.parts}
+        assert public & private == set()

@@ -9,12 +9,15 @@ from harness.cases import FILES, read_cases
 
 HEADERS = sorted(ROOT.glob("lib/include/fedplan/*.h"))
 PROMISED = (ROOT / "lib/public-symbols.txt").read_text().split()
-CODES = re.findall(r"^    FP_WARNING_(\w+),", (ROOT / "lib/include/fedplan/warnings.h").read_text(), re.M)
-PRODUCT = "".join(path.read_text() for layer in ("lib", "api") for path in ROOT.glob(f"{layer}/**/*.c"))
+CODES = re.findall(r"^    FP_WARNING_(\w+),",
+                   (ROOT / "lib/include/fedplan/warnings.h").read_text(), re.M)
+PRODUCT = "".join(path.read_text() for layer in ("lib", "api")
+                  for path in ROOT.glob(f"{layer}/**/*.c"))
 
 
 def symbols_of(file, *options):
-    listed = subprocess.check_output(["nm", *options, "--extern-only", "--portability", file], text=True)
+    listed = subprocess.check_output(["nm", *options, "--extern-only", "--portability", file],
+                                     text=True)
     return set(re.findall(r"^(\w+) [A-Z] ", listed, re.M))
 
 
@@ -34,8 +37,9 @@ def test_cpp_asks_for_each_symbol_by_its_c_name(tmp_path):
     source = "".join(f"#include <fedplan/{header.name}>\n" for header in HEADERS)
     source += "static_assert(FP_VERSION >= FP_VERSION_OF(0, 1, 0));\n"
     source += "void *all[] = {" + ", ".join(f"(void *)&{name}" for name in PROMISED) + "};\n"
-    subprocess.run(["g++", "-std=c++17", "-Wall", "-Wextra", "-Werror", "-I", ROOT / "lib/include", "-xc++", "-c", "-",
-                    "-o", tmp_path / "user.o"], input=source, text=True, check=True)
+    subprocess.run(["g++", "-std=c++17", "-Wall", "-Wextra", "-Werror", "-I", ROOT / "lib/include",
+                    "-xc++", "-c", "-", "-o", tmp_path / "user.o"],
+                   input=source, text=True, check=True)
     assert symbols_of(tmp_path / "user.o", "--undefined-only") == set(PROMISED)
 
 
@@ -52,7 +56,8 @@ def test_each_warning_is_met_by_a_test():
 
 
 def test_each_warning_is_in_the_manual():
-    assert sorted(re.findall(r"^\| `(\w+)`", (ROOT / "docs/warnings.md").read_text(), re.M)) == sorted(CODES)
+    listed = re.findall(r"^\| `(\w+)`", (ROOT / "docs/warnings.md").read_text(), re.M)
+    assert sorted(listed) == sorted(CODES)
 
 
 @pytest.mark.parametrize("field, compiles", [
@@ -71,6 +76,7 @@ def test_a_field_compiles_only_for_a_member_of_its_type(field, compiles):
         typedef struct {{ inner one; const inner *many; double *reals; size_t count; }} outer;
         API_DECLARE_SCHEMA(inner_schema, inner);
         const api_field field = {field};"""
-    result = subprocess.run(["gcc", "-fsyntax-only", "-I", ROOT / "lib/include", "-I", ROOT / "api/src", "-xc", "-"],
+    result = subprocess.run(["gcc", "-fsyntax-only", "-I", ROOT / "lib/include",
+                             "-I", ROOT / "api/src", "-xc", "-"],
                             input=source, text=True, capture_output=True)
     assert (result.returncode == 0) == compiles, result.stderr

@@ -94,6 +94,8 @@ static void give_evaluations_training_rows(const census *all)
 static fp_status size_unseen(int64_t *rows, size_t count, const census *all, fp_context *context)
 {
     const size_t unseen = count - all->client_count;
+    if (unseen == 0)
+        return FP_OK;
     fp_keyed *by_rows = all->by_client;
     for (size_t i = 0; i < all->client_count; i++)
         by_rows[i].key = (uint64_t)all->clients[i].rows;

@@ -80,7 +80,7 @@ TEST(a_long_body_stops_part_way)
     char *at = stpcpy(body, "{\"clients\":1,\"labels\":[");
     while (at + 10 < body + sizeof body)
         at = stpcpy(at, "\"a\",");
-    strcpy(at, "1]}");
+    memcpy(at, "1]}", sizeof "1]}");
     assert_stops("/v1/partition-split", body, 50000);
 }
 

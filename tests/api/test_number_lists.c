@@ -203,7 +203,7 @@ TEST(any_real_has_the_bits_that_strtod_gives)
     for (int i = 0; i < 200000; i++) {
         char text[TEXT_BYTES];
         char *close = add_real(text, &random);
-        strcpy(close, "]");
+        memcpy(close, "]", sizeof "]");
         api_numbers numbers = {.type = API_NUMBERS_DOUBLE};
         assert_true(api_read_numbers(&numbers, text, close, context));
         if (*(double *)numbers.items != strtod(text, NULL))
@@ -224,7 +224,7 @@ TEST(a_long_list_needs_little_more_memory_than_its_numbers)
     at = stpcpy(at, "]}");
     test_host host;
     test_host_open(&host);
-    host.budget.limit_bytes = 5 * LABELS;
+    host.budget.limit_bytes = (size_t)5 * LABELS;
     jansson_reads_all = false;
     const api_reply *reply =
         test_ask(&host, "POST", "/v1/partition-split", body, (size_t)(at - body));

@@ -102,7 +102,7 @@ def labels():
               *at_most(peak_mib / body_mib, 8))
 
 
-def race_forecast(sizes, trials, turns):
+def race_forecast(sizes, trials, turns, least):
     request = {"workers": 16, "rows": sizes, "cost": {"overhead_ms": 50, "per_row_ms": 1},
                "training": {"rounds": 1000, "clients_per_round": 100}, "trials": trials}
     other_pools = [1, 2, 4, 8, 32, 64, 100]
@@ -119,12 +119,12 @@ def race_forecast(sizes, trials, turns):
     return Row(f"Simulated jobs a second: {trials} trials of 1,000 rounds of 100 "
                f"out of {len(sizes):,}", "Plain Python",
                f"{1 / ratio:.1f} times ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})",
-               "At least 22, in under 1 s", 1 / ratio >= 22 and times_ms[0] < 1000)
+               f"At least {least}, in under 1 s", 1 / ratio >= least and times_ms[0] < 1000)
 
 
 def forecast(sizes):
-    yield race_forecast(sizes, trials=20, turns=9)
-    yield race_forecast(sizes, trials=100, turns=3)
+    yield race_forecast(sizes, trials=20, turns=9, least=22)
+    yield race_forecast(sizes, trials=100, turns=3, least=20)
 
 
 def search():

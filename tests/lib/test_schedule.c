@@ -184,7 +184,7 @@ TEST(fifo_makespan_is_that_of_giving_each_client_to_the_first_free_worker)
 {
     for (int number = 0; number < 200; number++) {
         double costs[MOST_CLIENTS], work[MOST_WORKERS] = {0}, makespan = 0;
-        fp_schedule_worker workers[MOST_WORKERS];
+        fp_schedule_worker workers[MOST_WORKERS] = {0};
         fp_schedule_spec spec = random_spec(costs, workers, number, MOST_CLIENTS, MOST_WORKERS);
         spec.effort = 0;
         for (size_t i = 0; i < spec.client_count; i++) {

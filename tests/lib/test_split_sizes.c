@@ -77,7 +77,7 @@ TEST(size_sigma_is_the_spread_of_the_logarithms_of_the_sizes)
     enum {
         CLIENTS = 8000
     };
-    const int64_t counts[CLASSES] = {1e12, 1e12, 1e12, 1e12};
+    const int64_t counts[CLASSES] = {1000000000000, 1000000000000, 1000000000000, 1000000000000};
     fp_split_spec spec = {.scheme = FP_SPLIT_CLASSES_PER_CLIENT,
                           .clients = CLIENTS,
                           .classes = 2,

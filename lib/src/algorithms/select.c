@@ -30,7 +30,8 @@ double fp_select(double *values, size_t count, size_t rank)
         }
         if (below == 0) {
             below = partition(values, count, nextafter(pivot, INFINITY));
-            if (rank < below)
+            /* Nothing is below the next number if the pivot is infinite, or no number at all. */
+            if (rank < below || below == 0)
                 return pivot;
         }
         values += below;

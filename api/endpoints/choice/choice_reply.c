@@ -1,5 +1,7 @@
 #include "choice_reply.h"
 
+#include "endpoints/run/fit_reply.h"
+
 static const fp_slurm_offer *offer_of(const api_choice_answer *answer,
                                       const fp_cluster_choice *choice)
 {
@@ -30,15 +32,6 @@ static double time_limit_ms(const api_choice_answer *answer, const fp_cluster_ch
     return fp_slurm_time_limit_ms(choice->run_ms.p95, answer->request->time_margin);
 }
 
-static void write_spread(api_buffer *out, const char *key, fp_spread spread)
-{
-    api_open_object(out, key);
-    api_write_real(out, "p05", spread.p05);
-    api_write_real(out, "p50", spread.p50);
-    api_write_real(out, "p95", spread.p95);
-    api_close_object(out);
-}
-
 static void write_sbatch(api_buffer *out, const fp_slurm_offer *offer, double time_ms)
 {
     api_open_object(out, "sbatch");
@@ -63,8 +56,8 @@ static void write_choice(api_buffer *out, const char *key, const api_choice_answ
     api_write_count(out, "side_by_side", choice->side_by_side);
     api_write_count(out, "pool_size", choice->settings.pool_size);
     api_write_count(out, "at_once", choice->settings.at_once);
-    write_spread(out, "run_ms", choice->run_ms);
-    write_spread(out, "total_ms", choice->total_ms);
+    api_write_spread(out, "run_ms", choice->run_ms);
+    api_write_spread(out, "total_ms", choice->total_ms);
     api_write_real(out, "price", choice->price);
     api_write_flag(out, "meets_deadline", meets_deadline(answer, choice));
     api_write_count(out, "ray_cpus", choice->settings.ray_cpus);

@@ -6,6 +6,15 @@ enum {
     MOST_LISTED_SAMPLES = 500 /* enough to draw the fit over its points */
 };
 
+void api_write_spread(api_buffer *out, const char *key, fp_spread spread)
+{
+    api_open_object(out, key);
+    api_write_real(out, "p05", spread.p05);
+    api_write_real(out, "p50", spread.p50);
+    api_write_real(out, "p95", spread.p95);
+    api_close_object(out);
+}
+
 static void write_samples(api_buffer *out, const fp_cost_sample *samples, size_t count)
 {
     api_open_list(out, "samples");

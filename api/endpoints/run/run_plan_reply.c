@@ -16,21 +16,12 @@ static double unless_dropout(const fp_event *event, double value)
     return event->dropout ? NAN : value;
 }
 
-static void write_spread(api_buffer *out, const char *key, fp_spread spread)
-{
-    api_open_object(out, key);
-    api_write_real(out, "p05", spread.p05);
-    api_write_real(out, "p50", spread.p50);
-    api_write_real(out, "p95", spread.p95);
-    api_close_object(out);
-}
-
 static void open_clock(api_buffer *out, const char *key, const fp_clock *clock, bool sync)
 {
     api_open_object(out, key);
-    write_spread(out, "total_ms", clock->total_ms);
+    api_write_spread(out, "total_ms", clock->total_ms);
     if (sync)
-        write_spread(out, "round_ms", clock->round_ms);
+        api_write_spread(out, "round_ms", clock->round_ms);
 }
 
 static void write_clocks(api_buffer *out, const fp_run_plan *plan, bool sync)

@@ -111,7 +111,8 @@ fp_status fp_forecast_remaining(fp_remaining *remaining, const fp_trace *trace, 
         return FP_OK;
 
     const fp_round *last = &done.items[done.count - 1];
-    const int64_t trained = fp_round_number(last) + (fp_round_number(done.items) == 0 ? 1 : 0);
+    const int64_t counted_from_0 = fp_round_number(done.items) == 0 ? 1 : 0;
+    const int64_t trained = FP_MIN(fp_round_number(last) + counted_from_0, FP_MAX_INTEGER);
     const int64_t every = done.evaluate_every;
     const bool evaluating = every > 0 && trained % every == 0 && !last->phases[FP_PHASE_EVALUATE];
     remaining->rounds_done = evaluating ? trained - 1 : trained;

@@ -120,8 +120,9 @@ static fp_status arrange_host(double *span_ms, fp_host_timeline *host, fp_keyed 
     fp_timed_job *const end = host->jobs + host->job_count;
     const double origin_ms = host->jobs[0].recorded->start_ms;
     for (fp_timed_job *job = host->jobs; job < end; job++) {
-        job->start_ms = job->recorded->start_ms - origin_ms;
-        job->end_ms = job->recorded->end_ms - origin_ms;
+        /* In whole nanoseconds, so that no job is short enough to overflow a ratio. */
+        job->start_ms = fp_round_to(job->recorded->start_ms - origin_ms, 1e6);
+        job->end_ms = fp_round_to(job->recorded->end_ms - origin_ms, 1e6);
         host->cores = fmax(host->cores, job->recorded->cores);
     }
     FP_TRY(find_workers(host, scratch, context));

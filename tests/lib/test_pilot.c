@@ -355,6 +355,17 @@ TEST(a_client_that_only_evaluated_gets_its_rows_from_that)
     assert_int_equal(fit(trace).rows[client], rows_of((size_t)client));
 }
 
+TEST(a_few_phases_that_vary_as_polls_do_are_drawn_toward_flowers_average)
+{
+    const fp_trace trace = record(sleepers);
+    for (size_t i = 1; i < ROUNDS; i++)
+        phases[i].end_ms += i % 2 ? 30 : 70;
+    assert_near(fit(trace).train.phase_ms, PHASE_MS + 50 * 4 / 10.0, 1e-3);
+    for (size_t i = 1; i < ROUNDS; i++)
+        phases[i].end_ms += 100;
+    assert_near(fit(trace).train.phase_ms, PHASE_MS + 150, 1e-3);
+}
+
 SUITE(CASE(a_clean_trace_gives_its_costs_its_pool_and_its_start),
       CASE(hosts_whose_clocks_differ_fit_as_one), CASE(workers_are_found_without_their_names),
       CASE(a_warm_up_of_up_to_three_rounds_is_set_aside),
@@ -366,4 +377,5 @@ SUITE(CASE(a_clean_trace_gives_its_costs_its_pool_and_its_start),
       CASE(the_time_that_remains_follows_the_warm_rounds),
       CASE(a_client_that_is_always_slow_stays_in_and_holds_up_the_forecast),
       CASE(the_servers_time_for_replies_grows_with_the_cohort),
-      CASE(a_client_that_only_evaluated_gets_its_rows_from_that))
+      CASE(a_client_that_only_evaluated_gets_its_rows_from_that),
+      CASE(a_few_phases_that_vary_as_polls_do_are_drawn_toward_flowers_average))

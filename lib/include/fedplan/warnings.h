@@ -53,6 +53,7 @@ enum fp_warning_name {
     FP_WARNING_cost_extrapolated,
     FP_WARNING_short_pilot,
     FP_WARNING_cpu_use_unknown,
+    FP_WARNING_core_sharing_unmeasured,
     FP_WARNING_gpu_sharing_unmeasured,
     /* Choosing a cluster */
     FP_WARNING_speed_assumed,

@@ -100,5 +100,13 @@ fp_status fp_warn_of_unmeasured(const fp_run *run, fp_worker_pool pool, int64_t 
                        " workers are taken to be as fast as its %" PRId64
                        " were. If they share cores, give \"cores\" and the cost's \"cpu_share\".",
                        share_is_known ? "cores" : "cpu_ms", at_once, pilot->workers));
+    if (fp_shares_cores_otherwise(run, pool))
+        FP_TRY(fp_warn(run->context, FP_CODE(core_sharing_unmeasured),
+                       "The pilot ran %" PRId64 " worker%s on %g cores, and this pool runs %" PRId64
+                       " on %g. The forecast shares the cores out evenly, "
+                       "but on some machines taking turns on a core costs a third more. Record a "
+                       "pilot on this pool, or keep to a core for each worker.",
+                       pilot->workers, fp_plural(pilot->workers), pilot->cores, at_once,
+                       pool.cores));
     return warn_of_gpu_sharing(pilot, at_once, clients_per_gpu, run->context);
 }

@@ -1,6 +1,7 @@
 /* From the warm phases of one kind to the cost of a job, and the time around the jobs. */
 #include "robust.h"
 #include "rounds.h"
+#include "run/flower_overheads.h"
 #include "run/line.h"
 #include "stages.h"
 
@@ -8,6 +9,9 @@
 #define HIDDEN_JOB_FACTOR 3
 /* The error of a single phase, as a share of it, which nothing in the pilot can show. */
 #define ERROR_OF_ONE_PHASE 0.05
+/* Flower's average counts as so many phases, where a phase's rest varies at least this much. */
+#define PHASES_WORTH_OF_HABIT 6
+#define LEAST_POLL_DEVIATION_MS 5
 
 typedef struct phase_fitter {
     fp_phase_fit *fit;
@@ -116,7 +120,7 @@ static bool mark_trusted(phase_fitter *state)
 }
 
 /* What a phase lasts beside the span of its jobs. A missing last job makes that look longer. */
-static double fit_overhead_ms(phase_fitter *state)
+static fp_average fit_overhead(phase_fitter *state)
 {
     const bool whole = mark_trusted(state);
     size_t count = 0;
@@ -125,7 +129,24 @@ static double fit_overhead_ms(phase_fitter *state)
         if (state->trusted[at])
             state->scratch[count++] = fmax(fp_length_ms(timeline->phase) - timeline->span_ms, 0);
     }
-    return whole ? fp_robust_average(state->scratch, count).mean : fp_median(state->scratch, count);
+    fp_average overhead = fp_robust_average(state->scratch, count);
+    if (!whole)
+        overhead.mean = fp_median(state->scratch, count);
+    return overhead;
+}
+
+/*
+ * Where a phase falls between Flower's polls is luck, and that luck lasts for several rounds. So a
+ * few phases that vary as polling makes them say less than Flower's known average does.
+ */
+static double steady_phase_ms(fp_average overhead, double message_ms)
+{
+    const double measured_ms = fmax(overhead.mean - message_ms, 0), count = (double)overhead.count;
+    if (overhead.deviation < LEAST_POLL_DEVIATION_MS ||
+        fabs(measured_ms - FP_FLOWER_PHASE_MS) > FP_FLOWER_POLL_MS)
+        return measured_ms;
+    return (measured_ms * count + FP_FLOWER_PHASE_MS * PHASES_WORTH_OF_HABIT) /
+           (count + PHASES_WORTH_OF_HABIT);
 }
 
 static double fit_server_ms(phase_fitter *state)
@@ -187,10 +208,11 @@ fp_status fp_fit_phase(fp_phase_fit *fit, fp_phase_pace *pace, fp_timelines warm
     FP_TRY(fp_check_stop(context));
 
     /* The span leaves out the first message, which a forecast gives to each worker's first job. */
-    const double message_ms = fit_message_ms(&state), overhead_ms = fit_overhead_ms(&state);
+    const double message_ms = fit_message_ms(&state);
+    const fp_average overhead = fit_overhead(&state);
     fit->message_ms =
-        fp_round_ms(isnan(message_ms) ? fmin(usual_message_ms, overhead_ms) : message_ms);
-    fit->phase_ms = fp_round_ms(fmax(overhead_ms - fit->message_ms, 0));
+        fp_round_ms(isnan(message_ms) ? fmin(usual_message_ms, overhead.mean) : message_ms);
+    fit->phase_ms = fp_round_ms(steady_phase_ms(overhead, fit->message_ms));
     fit->server_ms = fp_round_ms(fit_server_ms(&state));
     *pace = (fp_phase_pace){.wild_jobs = (int64_t)(state.job_count - fit->sample_count)};
     find_pace(pace, &state);

@@ -2,11 +2,11 @@
 
 #include "algorithms/select.h"
 #include "algorithms/sort.h"
+#include "run/flower_overheads.h"
 #include "run/line.h"
 
 /* A time is wild past so many times the median, plus one of Flower's polls. */
 #define WILD_FACTOR 3
-#define POLL_MS 100
 
 /* A job is wild if it misses the line by so many standard misses, and by this share of its cost. */
 #define WILD_DEVIATIONS 6
@@ -22,7 +22,7 @@ fp_average fp_robust_average(double *times_ms, size_t count)
     if (count == 0)
         return (fp_average){0};
     const size_t most_wild = FP_MIN(1 + count / 100, count - 1);
-    const double wild_ms = WILD_FACTOR * fabs(fp_median(times_ms, count)) + POLL_MS;
+    const double wild_ms = WILD_FACTOR * fabs(fp_median(times_ms, count)) + FP_FLOWER_POLL_MS;
     const double most_ms = fmax(wild_ms, fp_select(times_ms, count, count - 1 - most_wild));
     fp_average average = {0};
     for (size_t i = 0; i < count; i++) {

@@ -16,8 +16,9 @@ enum {
 #define DRIFT_WHILE_WAITING 0.03
 #define DRIFT_WHILE_COMPUTING 0.05
 #define ERROR_OF_ANOTHER_POOL 0.025
-#define ERROR_OF_OTHER_CROWDING 0.06 /* workers that share a core also evict each other's caches \
-                                      */
+#define ERROR_OF_OTHER_CROWDING                                      \
+    0.06 /* workers that share a core also evict each other's caches \
+          */
 
 fp_pass fp_whole_pass(const fp_run *run, const fp_worker_pool *pools, size_t pool_count)
 {
@@ -55,6 +56,20 @@ fp_spread fp_wall_spread(const fp_pass *pass, size_t pool)
     return fp_spread_of(pass->wall_ms + (int64_t)pool * pass->trials, (size_t)pass->trials);
 }
 
+/* The workers for each core, or 1 if each has the CPUs that it wants. */
+static double workers_per_core(const fp_run *run, fp_worker_pool pool)
+{
+    pool.workers = FP_MIN(pool.workers, fp_most_useful_workers(run));
+    return fp_is_crowded(run, pool) ? fmax((double)pool.workers / pool.cores, 1) : 1;
+}
+
+bool fp_shares_cores_otherwise(const fp_run *run, fp_worker_pool pool)
+{
+    const fp_pilot *pilot = run->spec->pilot;
+    const fp_worker_pool pilots_pool = {pilot->workers, pilot->cores, pool.speed};
+    return pilot->cores > 0 && workers_per_core(run, pool) != workers_per_core(run, pilots_pool);
+}
+
 static double standard_error(const fp_run *run, fp_worker_pool pool)
 {
     const fp_pilot *pilot = run->spec->pilot;
@@ -64,11 +79,8 @@ static double standard_error(const fp_run *run, fp_worker_pool pool)
     const double own_error = fmax(pilot->uncertainty, drift);
     if (pool.workers == pilot->workers && pool.speed == 1)
         return own_error;
-    const fp_worker_pool pilots_pool = {pilot->workers, pilot->cores, 1};
-    const bool oversubscribed =
-        ((double)pool.workers > pool.cores && fp_is_crowded(run, pool)) ||
-        ((double)pilot->workers > pilot->cores && fp_is_crowded(run, pilots_pool));
-    return hypot(own_error, oversubscribed ? ERROR_OF_OTHER_CROWDING : ERROR_OF_ANOTHER_POOL);
+    return hypot(own_error, fp_shares_cores_otherwise(run, pool) ? ERROR_OF_OTHER_CROWDING
+                                                                 : ERROR_OF_ANOTHER_POOL);
 }
 
 fp_spread fp_total_spread(const fp_run *run, fp_worker_pool pool, fp_spread trials_ms)

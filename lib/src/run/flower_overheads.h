@@ -3,7 +3,8 @@
 #ifndef FEDPLAN_FLOWER_OVERHEADS_H
 #define FEDPLAN_FLOWER_OVERHEADS_H
 
-#define FP_FLOWER_PHASE_MS 110 /* it polls twice, each 100 ms */
+#define FP_FLOWER_POLL_MS 100
+#define FP_FLOWER_PHASE_MS 110 /* on average, for its two polls */
 #define FP_FLOWER_SERVER_MS 25
 
 /* A training job moves the model both ways, and an evaluation one. */

@@ -41,6 +41,7 @@ const WARNING_KEYS = {
   short_pilot: ["forecast/pilot"],
   cost_extrapolated: ["forecast/cost/samples", "forecast/pilot"],
   cpu_use_unknown: ["forecast/cost/cpu_share"],
+  core_sharing_unmeasured: ["forecast/pool_from", "forecast/pilot"],
   gpu_sharing_unmeasured: ["forecast/pool_from", "forecast/pilot"],
   speed_assumed: ["choose/machines/0/speed", "choose/offer"],
   similar_labels: ["data/names"],

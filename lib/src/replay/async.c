@@ -3,6 +3,7 @@
  * from which version. The same jobs are then placed on each pool, in their order of start.
  */
 #include "algorithms/shuffle.h"
+#include "base/stop.h"
 #include "dispatch.h"
 #include "shared_cores.h"
 
@@ -78,8 +79,7 @@ static fp_status start_trial(fp_keyed *first_arrival, trial *now)
     FP_TRY(fp_check_stop(run->context));
     fp_tournament_start(&now->arrivals, now->concurrency);
     for (size_t at = 0; at < now->concurrency; at++) {
-        if (at % FP_JOBS_PER_LOOK == 0)
-            FP_TRY(fp_check_stop(run->context));
+        FP_TRY(fp_check_stop(run->context));
         now->clients[at] = (uint32_t)by_id[at].key;
         *first_arrival = start_job(now, at, 0);
     }
@@ -164,7 +164,10 @@ static fp_status time_workers(double *total_ms, trial *now, fp_worker_pool pool)
     const fp_pass *pass = now->pass;
     fp_tournament free_workers = now->dispatcher.free_workers;
     fp_tournament_start(&free_workers, FP_MIN((size_t)pool.workers, now->job_count));
-    memset(now->computed_ms, 0, (now->version + 1) * sizeof *now->computed_ms);
+    for (size_t version = 0; version <= now->version; version++) {
+        FP_TRY(fp_check_stop_at(now->run->context, version));
+        now->computed_ms[version] = 0;
+    }
     fp_shared_cores clock = {.load = fp_worker_load(&now->run->train, pool),
                              .running.items = now->dispatcher.running,
                              .events = pass->events,
@@ -174,9 +177,9 @@ static fp_status time_workers(double *total_ms, trial *now, fp_worker_pool pool)
     uint32_t version = 0;
     size_t next_event = 0;
     for (const started_job *job = now->jobs; job < now->jobs + now->job_count; job++) {
+        FP_TRY(fp_check_stop(now->run->context));
         if (job->arrived_in == IN_FLIGHT)
             continue;
-        FP_TRY(fp_check_stop(now->run->context));
         for (; version < job->version; version++)
             ready_ms = FP_MAX(ready_ms, now->computed_ms[version]);
         const size_t worker = first_free.index, event = take_event(pass, &next_event);

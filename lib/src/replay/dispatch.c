@@ -1,5 +1,6 @@
 #include "dispatch.h"
 
+#include "base/stop.h"
 #include "shared_cores.h"
 
 enum {
@@ -26,7 +27,7 @@ static double place_jobs(fp_dispatcher *dispatcher, fp_event *events, const doub
     fp_keyed first_free = {0};
     double last_ms = 0;
     for (size_t i = 0; i < job_count; i++) {
-        if (i % FP_JOBS_PER_LOOK == 0 && fp_check_stop(dispatcher->context) != FP_OK)
+        if (fp_check_stop_at(dispatcher->context, i) != FP_OK)
             break;
         const size_t worker = first_free.index;
         const double start_ms = fp_real_of(first_free.key), end_ms = start_ms + holds_ms[i];

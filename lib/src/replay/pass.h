@@ -125,7 +125,4 @@ static inline bool fp_order_ignores_speed(const fp_run *run)
     return run->delays.max_ms == 0 && !run->redraws_delays && run->train.transfer_ms == 0;
 }
 
-/* Long loops look at the stop flag once in so many jobs. */
-#define FP_JOBS_PER_LOOK 65536
-
 #endif

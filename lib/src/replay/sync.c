@@ -1,5 +1,6 @@
 /* Synchronous rounds: a phase of training, and then perhaps one of evaluation. */
 #include "algorithms/select.h"
+#include "base/stop.h"
 #include "cohort.h"
 #include "dispatch.h"
 
@@ -42,16 +43,14 @@ static fp_status start_largest_first(sync_phase *now)
 {
     const fp_job_rule hold = fp_hold_rule(now->run, now->phase, now->pass->pools[0].speed);
     for (size_t i = 0; i < now->reporters; i++) {
-        if (i % FP_JOBS_PER_LOOK == 0)
-            FP_TRY(fp_check_stop(now->run->context));
+        FP_TRY(fp_check_stop_at(now->run->context, i));
         now->order[i] =
             (fp_keyed){~fp_key_of(fp_job_ms(now->jobs[i], hold)), i << 32 | now->clients[i]};
         now->unsorted_jobs[i] = now->jobs[i];
     }
     FP_TRY(fp_sort(now->order, now->reporters, now->run->context));
     for (size_t i = 0; i < now->reporters; i++) {
-        if (i % FP_JOBS_PER_LOOK == 0)
-            FP_TRY(fp_check_stop(now->run->context));
+        FP_TRY(fp_check_stop_at(now->run->context, i));
         now->jobs[i] = now->unsorted_jobs[now->order[i].index >> 32];
         now->clients[i] = (uint32_t)now->order[i].index;
     }
@@ -68,8 +67,7 @@ static fp_status draw_phase(sync_phase *now, fp_trial_draws *draws)
                    phase->jobs + draws->first_job, sizeof *phase->jobs);
     size_t reporters = 0, first_dropout = size;
     for (size_t i = 0; i < size; i++) {
-        if (i % FP_JOBS_PER_LOOK == 0)
-            FP_TRY(fp_check_stop(run->context));
+        FP_TRY(fp_check_stop_at(run->context, i));
         const uint32_t client = now->cohort.members[i];
         const size_t at =
             now->trains && fp_draw_dropout(run, draws) ? --first_dropout : reporters++;

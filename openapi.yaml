@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: fedplan
-  version: 0.1.0
+  version: 0.2.0
   summary: Plans federated-learning and parameter-server runs.
   description: |
     - A body is read as JSON whatever its Content-Type. A leading byte-order mark is fine.

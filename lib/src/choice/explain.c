@@ -186,7 +186,7 @@ static fp_status warn_of_speeds(const fp_cluster_search *search)
         search->context, FP_CODE(speed_assumed),
         "The pilot may have run on other hardware than %s%s, whose \"speed\" is left at 1. Record "
         "a pilot there, or give each kind's speed against the pilot's machine.",
-        name_of(search, first).text, count > 1 ? fp_at(" and %zu more", count - 1).text : "");
+        name_of(search, first).text, count > 1 ? " and other kinds" : "");
 }
 
 fp_status fp_warn_of_choice(const fp_cluster_search *search)

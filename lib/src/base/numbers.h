@@ -17,6 +17,9 @@
         (b) = held;                     \
     } while (0)
 
+/* The 95th percentile of a normal distribution, in standard deviations. */
+#define FP_Z_OF_P95 1.645
+
 /* Holds the product of any two counts. */
 typedef __int128_t fp_wide;
 

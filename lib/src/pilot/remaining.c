@@ -9,7 +9,6 @@
 
 #include <fedplan/pilot.h>
 
-#define Z_OF_P95 1.645
 /* An early round is cold if it takes this many times as long as the later ones. */
 #define COLD_FACTOR 1.25
 /* As shares of a round: how far the pace drifts, and how unsure a single round leaves it. */
@@ -92,7 +91,7 @@ static fp_spread forecast(const fp_rounds *rounds, size_t first, double training
         return (fp_spread){0};
     const double error = hypot(
         sqrt(variance_of(train, trainings) + variance_of(evaluate, evaluations)) / total_ms, DRIFT);
-    const double factor = exp(Z_OF_P95 * fmin(error, 1));
+    const double factor = exp(FP_Z_OF_P95 * fmin(error, 1));
     return (fp_spread){fp_round_ms(total_ms / factor), fp_round_ms(total_ms),
                        fp_round_ms(total_ms * factor)};
 }

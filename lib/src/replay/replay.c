@@ -1,13 +1,11 @@
 #include "replay.h"
 
 #include "algorithms/select.h"
+#include "base/numbers.h"
 
 enum {
     STEPS_PER_JOB = 12
 };
-
-/* The 95th percentile of a normal distribution, in standard deviations. */
-#define Z_OF_P95 1.645
 
 /*
  * Standard errors that a short pilot cannot show, as shares of the time. A machine's speed drifts,
@@ -91,7 +89,7 @@ fp_spread fp_total_spread(const fp_run *run, fp_worker_pool pool, fp_spread tria
     if (!run->spec->pilot || total.p05 <= 0)
         return total;
     /* The trials' spread and the fit's error are independent, so they add as squares. */
-    const double error = Z_OF_P95 * standard_error(run, pool);
+    const double error = FP_Z_OF_P95 * standard_error(run, pool);
     total.p05 =
         fmin(fp_round_ms(total.p50 / exp(hypot(log(total.p50 / total.p05), error))), total.p50);
     total.p95 =

@@ -1,5 +1,6 @@
 /* Runs the search on a cluster's offers, and puts its answer into Slurm's terms. */
 #include "base/numbers.h"
+#include "base/warned.h"
 #include "offers.h"
 #include "pool/wording.h"
 #include "reasons.h"
@@ -27,14 +28,6 @@ static fp_status warn_of_unused(const fp_resources *rates, const char *field,
     return FP_OK;
 }
 
-static bool has_warned(const fp_context *context, const char *code)
-{
-    const fp_warning *warning = context->warnings;
-    while (warning && strcmp(warning->code, code) != 0)
-        warning = warning->next;
-    return warning != NULL;
-}
-
 static fp_status warn_of_best(const fp_slurm_plan *plan, const fp_flower_spec *flower,
                               fp_context *context)
 {
@@ -48,7 +41,8 @@ static fp_status warn_of_best(const fp_slurm_plan *plan, const fp_flower_spec *f
     /* No offer is larger than the cap, so the search cannot have seen what it rules out. */
     const int64_t useful = fp_slurm_useful_clients(flower);
     if (flower->uncapped || best->settings.at_once < useful ||
-        useful == flower->clients_per_round || has_warned(context, FP_CODE(flower_concurrency_cap)))
+        useful == flower->clients_per_round ||
+        fp_has_warned(context, FP_CODE(flower_concurrency_cap)))
         return FP_OK;
     return fp_warn(context, FP_CODE(flower_concurrency_cap),
                    "Flower runs at most %" PRId64 " clients at once, so no larger job was "

@@ -1,4 +1,5 @@
 /* GET /stats/trace and GET /stats/forecast: what a run has done so far, and what remains. */
+#include "endpoints/run/fit_reply.h"
 #include "import/trace.h"
 #include "phase_lines.h"
 #include "store_calls.h"
@@ -31,15 +32,10 @@ static void write_json(api_buffer *out, const fp_remaining *remaining, const api
     api_write_count(out, "rounds", query->rounds);
     api_write_count(out, "rounds_done", remaining->rounds_done);
     api_write_real(out, "elapsed_ms", remaining->elapsed_ms);
-    if (!remaining->known) {
+    if (remaining->known)
+        api_write_spread(out, "remaining_ms", remaining->remaining_ms);
+    else
         api_write_text(out, "remaining_ms", NULL);
-        return;
-    }
-    api_open_object(out, "remaining_ms");
-    api_write_real(out, "p05", remaining->remaining_ms.p05);
-    api_write_real(out, "p50", remaining->remaining_ms.p50);
-    api_write_real(out, "p95", remaining->remaining_ms.p95);
-    api_close_object(out);
 }
 
 static void write_text(api_buffer *out, const fp_remaining *remaining, int64_t rounds)

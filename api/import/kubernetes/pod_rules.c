@@ -4,6 +4,8 @@
  */
 #include "pod_rules.h"
 
+#include "import/amounts.h"
+
 #include <string.h>
 
 #define REQUIRED "requiredDuringSchedulingIgnoredDuringExecution"
@@ -52,13 +54,6 @@ static fp_status decode_either(void *member, json_t *value, const api_field *fie
     FP_TRY(api_decode_choice(&choice, value, field, context));
     *(bool *)member = choice != 0;
     return FP_OK;
-}
-
-static fp_status decode_skew(void *member, json_t *value, const api_field *field,
-                             fp_context *context)
-{
-    FP_TRY(api_decode_count(member, value, field, context));
-    return *(int64_t *)member > 0 ? FP_OK : api_wrong_type(context, value, "at least 1");
 }
 
 #define TEXTS(key, type, member) API_TYPED(key, type, member, fp_texts, api_decode_texts, )
@@ -145,7 +140,8 @@ static const api_choice ignores[] = {{"Honor", false}, {"Ignore", true}, {0}};
 static const api_choice honors[] = {{"Honor", true}, {"Ignore", false}, {0}};
 static const api_field spread_fields[] = {
     API_TEXT("topologyKey", fp_topology_spread, topology_key, .required = true),
-    API_TYPED("maxSkew", fp_topology_spread, max_skew, int64_t, decode_skew, .required = true),
+    API_TYPED("maxSkew", fp_topology_spread, max_skew, int64_t, api_decode_positive_count,
+              .required = true),
     API_POINTER("labelSelector", fp_topology_spread, selector, selector_schema),
     TEXTS("matchLabelKeys", fp_topology_spread, match_label_keys),
     API_COUNT("minDomains", fp_topology_spread, min_domains),

@@ -29,11 +29,8 @@ fp_shape fp_shape_of(const fp_flower_cluster *cluster, const fp_node *node, fp_c
                       .machines = node->count,
                       .node_holds = node->max_clients > 0 ? node->max_clients : FP_MANY,
                       .gpu_holds = FP_MANY};
-    for (size_t need = 0; need < demand->need_count; need++) {
-        const bool of_gpus = need == FP_NEED_GPUS || need == FP_NEED_GPU_MEMORY;
-        const int64_t holds = of_gpus ? FP_MANY : fp_node_holds(demand, node, need);
-        shape.node_holds = FP_MIN(shape.node_holds, holds);
-    }
+    const int64_t holds = fp_node_holds_apart_from_gpus(demand, node);
+    shape.node_holds = FP_MIN(shape.node_holds, holds);
     if (fp_uses_gpus(demand))
         add_gpus(&shape, demand, node, cutoff);
     if (fp_attracts_actors(cluster, &shape) && fp_clients_per_cpu(&shape) <= cutoff.clients_per_cpu)

@@ -197,3 +197,15 @@ int64_t fp_node_holds(const fp_demand *demand, const fp_node *node, size_t need)
         return fp_at_most_many(free_units / FP_UNITS * (FP_UNITS / request));
     return fp_at_most_many(free_units / request);
 }
+
+int64_t fp_node_holds_apart_from_gpus(const fp_demand *demand, const fp_node *node)
+{
+    int64_t fewest = FP_MANY;
+    for (size_t need = 0; need < demand->need_count; need++) {
+        if (need == FP_NEED_GPUS || need == FP_NEED_GPU_MEMORY)
+            continue;
+        const int64_t holds = fp_node_holds(demand, node, need);
+        fewest = FP_MIN(fewest, holds);
+    }
+    return fewest;
+}

@@ -99,4 +99,7 @@ static inline int64_t fp_fractions_per_gpu(fp_wide request_units)
 /* The clients that one need allows. That for GPU memory weighs the GPU fraction too. */
 int64_t fp_node_holds(const fp_demand *demand, const fp_node *node, size_t need);
 
+/* The clients that all needs allow, apart from GPUs and their memory. */
+int64_t fp_node_holds_apart_from_gpus(const fp_demand *demand, const fp_node *node);
+
 #endif

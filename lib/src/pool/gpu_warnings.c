@@ -57,13 +57,9 @@ static fp_status warn_of_stall(const fp_pool_plan *plan, const fp_pool_spec *spe
 /* The most clients that Ray would put on one GPU of the node. It knows of no reserve. */
 static int64_t ray_crowd(const fp_demand *unreserved, const fp_node *node)
 {
-    int64_t crowd = fp_fractions_per_gpu(unreserved->needs[FP_NEED_GPUS].units);
-    for (size_t need = 0; need < unreserved->need_count; need++) {
-        const bool of_gpus = need == FP_NEED_GPUS || need == FP_NEED_GPU_MEMORY;
-        const int64_t holds = of_gpus ? FP_MANY : fp_node_holds(unreserved, node, need);
-        crowd = FP_MIN(crowd, holds);
-    }
-    return crowd;
+    const int64_t by_fraction = fp_fractions_per_gpu(unreserved->needs[FP_NEED_GPUS].units);
+    const int64_t by_the_rest = fp_node_holds_apart_from_gpus(unreserved, node);
+    return FP_MIN(by_fraction, by_the_rest);
 }
 
 static fp_path advise_on_crowding(int64_t served)

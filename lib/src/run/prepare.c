@@ -1,5 +1,6 @@
 /* Asks the other planners for each client's rows and delay, and prices its jobs. */
 #include "base/check.h"
+#include "line.h"
 #include "prepared.h"
 
 /* `clients` equal ones: a pilot's mean size, or one row each. */
@@ -118,8 +119,7 @@ static void price_jobs(fp_phase *phase, const fp_run *run, size_t split, const i
     double most_ms = phase->most_compute_ms;
     for (size_t i = 0; i < run->clients; i++) {
         /* Rounded, so that 3 rows at 0.1 ms meet a deadline of 0.3 ms. */
-        const double compute_ms =
-            fp_round_to(cost.overhead_ms + cost.per_row_ms * (double)rows[i], 1e9);
+        const double compute_ms = fp_round_to(fp_cost_ms(&cost, rows[i]), 1e9);
         jobs[i] = (fp_job){compute_ms, delays_ms ? delays_ms[i] : 0};
         sum_ms += compute_ms;
         least_ms = FP_MIN(least_ms, compute_ms);

@@ -56,8 +56,6 @@ static fp_status complete_flower(fp_cluster_spec *search, fp_context *context)
     run.flower = &search->flower;
     fp_flower_spec flower;
     FP_TRY_IN(context, fp_at("run"), fp_complete_flower_spec(&flower, &run, context));
-    if (flower.clients_per_round == 0)
-        flower.clients_per_round = flower.clients;
     search->flower = flower;
     return FP_OK;
 }

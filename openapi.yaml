@@ -487,7 +487,7 @@ paths:
         Give `workers`, `pool` or `flower`; `rows`, `split` or `clients`; and `cost`. A `pilot` stands in for any of
         them. All trials together may have 50,000,000 jobs. Warnings: `more_workers_do_not_help`, `straggler`,
         `cohort_capped`, `overhead_clamped`, `cost_extrapolated`, `short_pilot`, `cpu_use_unknown`,
-        `core_sharing_unmeasured`, `gpu_sharing_unmeasured`, and those of the planners that it calls.
+        `core_sharing_unmeasured`, `gpu_sharing_unmeasured`, `reserve_not_kept`, and those of the planners that it calls.
       parameters:
         - {name: format, in: query, schema: {enum: [json, csv, text], default: json},
            description: "`csv` is a table, and `text` a few lines for a person."}

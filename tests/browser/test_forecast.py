@@ -83,3 +83,14 @@ def test_a_dropped_trace_is_fitted_and_forecasts_its_own_pool_or_the_clusters(pa
         "/v1/run-plan", request).json["wall_clock"]
     page.enter("/pool_from", "cluster")
     assert page.text(".sources dd").endswith("from Cluster")
+
+
+def test_an_evaluation_that_outgrows_the_drivers_memory_is_named(page, server):
+    page.open(server.url, "forecast", {
+        "/training/rounds": "2", "forecast/training/clients_per_round": "2",
+        "plan/model_bytes": "10MB"})
+    assert "of memory for the driver" not in page.text("main")
+    page.press("Evaluation in each round")
+    page.enter("/evaluate/cost/overhead_ms", "10s")
+    # 200 MB + (2.1 * 50 + 30) * 10 MB, since all 100 clients evaluate.
+    assert "need 1479Mi. Make sure that the reserve of memory covers" in page.text("main")

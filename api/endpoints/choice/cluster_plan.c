@@ -76,7 +76,9 @@ static fp_status choose_machines(api_choice_answer *answer, fp_cluster_spec *sea
     FP_TRY(set_prices(kinds, answer, &search->flower.pool.client, context));
     answer->kinds = search->kinds = kinds;
     search->kind_count = request->machine_count;
-    return fp_plan_cluster(&answer->plan, search, context);
+    FP_TRY(fp_plan_cluster(&answer->plan, search, context));
+    return api_warn_of_memory_not_kept(&search->flower, &request->flower, request->run.trace,
+                                       context);
 }
 
 static fp_status answer(api_call *call, void *decoded)

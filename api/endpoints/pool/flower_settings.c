@@ -65,6 +65,31 @@ fp_status api_load_flower_spec(fp_flower_spec *spec, api_cluster *cluster,
     return api_check_units(&spec->pool, cluster, &request->cluster, context);
 }
 
+fp_status api_warn_of_memory_not_kept(const fp_flower_spec *spec, const api_flower_request *request,
+                                      const fp_trace *pilot, fp_context *context)
+{
+    if (request->clients_per_round && spec->model_bytes == 0)
+        FP_TRY(fp_warn(context, FP_CODE(ignored_field),
+                       "\"clients_per_round\" has no effect without \"model_bytes\", so no memory "
+                       "is kept for the cohort's models."));
+    const fp_pool_spec *pool = &spec->pool;
+    const bool keeps_memory =
+        spec->model_bytes > 0 || pool->reserve.memory > 0 || pool->reserve_percent.memory > 0;
+    const bool keeps_gpu_memory =
+        pool->reserve.gpu_memory > 0 || pool->reserve_percent.gpu_memory > 0 || pool->gpu_reserves;
+    const char *missing = NULL;
+    if (keeps_memory && pool->client.memory == 0)
+        missing = "memory";
+    else if (keeps_gpu_memory && pool->client.num_gpus > 0 && pool->client.gpu_memory == 0)
+        missing = "gpu_memory";
+    if (!missing || request->pilot || pilot) /* a pilot has a warning of its own for this */
+        return FP_OK;
+    return fp_warn(
+        context, FP_CODE(memory_not_counted),
+        "The client has no \"%s\", so the settings cannot keep any free. Give it, or a pilot.",
+        missing);
+}
+
 static void write_json(api_buffer *out, const fp_flower_plan *plan, const fp_flower_spec *spec,
                        const char *source)
 {
@@ -95,32 +120,6 @@ static void write_pilot(api_buffer *out, const fp_flower_spec *spec)
     api_close_object(out);
 }
 
-/* Fields that look as if they kept memory free, and do not. */
-static fp_status warn_of_idle_fields(const api_flower_request *request, const fp_flower_spec *spec,
-                                     fp_context *context)
-{
-    if (request->clients_per_round && spec->model_bytes == 0)
-        FP_TRY(fp_warn(context, FP_CODE(ignored_field),
-                       "\"clients_per_round\" has no effect without \"model_bytes\", so no memory "
-                       "is kept for the cohort's models."));
-    const fp_pool_spec *pool = &spec->pool;
-    const bool keeps_memory =
-        request->model_bytes > 0 || pool->reserve.memory > 0 || pool->reserve_percent.memory > 0;
-    const bool keeps_gpu_memory =
-        pool->reserve.gpu_memory > 0 || pool->reserve_percent.gpu_memory > 0 || pool->gpu_reserves;
-    const char *missing = NULL;
-    if (keeps_memory && pool->client.memory == 0)
-        missing = "memory";
-    else if (keeps_gpu_memory && pool->client.num_gpus > 0 && pool->client.gpu_memory == 0)
-        missing = "gpu_memory";
-    if (!missing || request->pilot) /* a pilot has a warning of its own for this */
-        return FP_OK;
-    return fp_warn(
-        context, FP_CODE(memory_not_counted),
-        "The client has no \"%s\", so the settings cannot keep any free. Give it, or a pilot.",
-        missing);
-}
-
 static fp_status answer(api_call *call, void *decoded)
 {
     fp_context *context = call->context;
@@ -132,7 +131,7 @@ static fp_status answer(api_call *call, void *decoded)
     fp_flower_plan plan;
     FP_TRY(api_load_flower_spec(&spec, &cluster, request, NULL, call));
     FP_TRY(api_trace_error(fp_plan_flower(&plan, &spec, context), &cluster, context));
-    FP_TRY(warn_of_idle_fields(request, &spec, context));
+    FP_TRY(api_warn_of_memory_not_kept(&spec, request, NULL, context));
     if (call->query.format == API_FORMAT_TEXT) {
         api_buffer_print(call->out, "%s\n", plan.federation_config);
         return FP_OK;

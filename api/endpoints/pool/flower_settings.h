@@ -29,4 +29,9 @@ fp_status api_load_flower_spec(fp_flower_spec *spec, api_cluster *cluster,
                                const api_flower_request *request, const fp_trace *pilot,
                                api_call *call);
 
+/* For fields that look as if they kept memory free, and do not. `spec` has its final model_bytes.
+ */
+fp_status api_warn_of_memory_not_kept(const fp_flower_spec *spec, const api_flower_request *request,
+                                      const fp_trace *pilot, fp_context *context);
+
 #endif

@@ -57,7 +57,8 @@ static fp_status plan_on_flower(fp_run_plan *plan, const api_run_request *reques
     const fp_status status = fp_plan_run(plan, &spec, context);
     if (status != FP_OK && fp_unnest_error(context, "flower"))
         FP_TRY_IN(context, fp_at("flower"), api_trace_error(status, &cluster, context));
-    return status;
+    FP_TRY(status);
+    return api_warn_of_memory_not_kept(&flower, request->flower, request->trace, context);
 }
 
 static fp_status answer(api_call *call, void *decoded)

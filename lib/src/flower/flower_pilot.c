@@ -50,6 +50,13 @@ static fp_status take_memory(fp_pool_spec *pool, double peak, fp_context *contex
 
 static fp_status take_gpu_memory(fp_pool_spec *pool, double peak, fp_context *context)
 {
+    if (peak == 0)
+        return pool->client.num_gpus == 0
+                   ? FP_OK
+                   : fp_warn(
+                         context, FP_CODE(memory_not_counted),
+                         "The client uses a GPU, but the pilot did not record its GPU memory, so a "
+                         "GPU may run out of it. Give client.gpu_memory.");
     const double bytes = with_headroom(peak) + FP_CUDA_CONTEXT_BYTES;
     if (any_node(pool, has_gpu_memory)) {
         pool->client.gpu_memory = bytes;
@@ -84,7 +91,7 @@ fp_status fp_apply_pilot_to_flower(fp_flower_spec *spec, const fp_trace_peaks *p
     const fp_amounts *client = &spec->pool.client;
     if (client->memory == 0 && !given.memory)
         FP_TRY(take_memory(&spec->pool, pilot->client_memory, context));
-    if (client->gpu_memory == 0 && !given.gpu_memory && pilot->client_gpu_memory > 0)
+    if (client->gpu_memory == 0 && !given.gpu_memory)
         FP_TRY(take_gpu_memory(&spec->pool, pilot->client_gpu_memory, context));
     return FP_OK;
 }

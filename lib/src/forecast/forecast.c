@@ -2,6 +2,8 @@
  * events. */
 #include "advice.h"
 #include "base/check.h"
+#include "flower/flower_driver.h"
+#include "pool/wording.h"
 #include "scaling.h"
 
 #include <fedplan/schedule.h>
@@ -37,6 +39,23 @@ static fp_status check_spec(const fp_run_spec *spec, fp_context *context)
     return FP_OK;
 }
 
+/* What is typed in `flower` wins, though the driver will hold the run's own cohort and model. */
+static fp_status warn_of_larger_driver(fp_flower_spec planned, const fp_run *run)
+{
+    const double planned_bytes = fp_driver_memory(&planned);
+    planned.model_bytes = run->model_bytes;
+    planned.clients_per_round = fp_driver_cohort(run);
+    const double needed_bytes = fp_driver_memory(&planned);
+    if (needed_bytes <= planned_bytes)
+        return FP_OK;
+    return fp_warn(
+        run->context, FP_CODE(reserve_not_kept),
+        "The settings count %s of memory for the driver, but this run's cohort and model "
+        "need %s. Leave \"clients_per_round\" and \"model_bytes\" out of \"flower\", "
+        "which then takes the run's.",
+        fp_show_bytes_up(planned_bytes).text, fp_show_bytes_up(needed_bytes).text);
+}
+
 static fp_status take_flowers_pool(chosen_pool *chosen, fp_run_plan *plan, const fp_run *run)
 {
     fp_context *context = run->context;
@@ -44,6 +63,7 @@ static fp_status take_flowers_pool(chosen_pool *chosen, fp_run_plan *plan, const
     fp_flower_plan *settings;
     FP_TRY(FP_ALLOC(context, settings, 1));
     FP_TRY_IN(context, fp_at("flower"), fp_plan_flower(settings, &spec, context));
+    FP_TRY(warn_of_larger_driver(spec, run));
     plan->flower = settings;
     if (settings->at_once > FP_MAX_WORKERS)
         return fp_fail(context, FP_OVER_LIMIT, fp_at("flower"),

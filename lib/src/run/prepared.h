@@ -92,4 +92,7 @@ fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, fp_context *conte
 /* The spec's `flower`, with the run's population, cohort and model. It needs only fp_size_run. */
 fp_flower_spec fp_flower_spec_for(const fp_run *run);
 
+/* The clients_per_round by which the driver's memory is counted for this run. */
+int64_t fp_driver_cohort(const fp_run *run);
+
 #endif

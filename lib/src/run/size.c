@@ -199,16 +199,20 @@ fp_status fp_size_run(fp_run *run, const fp_run_spec *spec, fp_context *context)
     return count_trials(run, spec, context);
 }
 
+/* The driver holds two models for a client that trains, and one for a client that evaluates. */
+int64_t fp_driver_cohort(const fp_run *run)
+{
+    return FP_MAX(run->train.plan.cohort, fp_divide_up(run->evaluate.plan.cohort, 2));
+}
+
 fp_flower_spec fp_flower_spec_for(const fp_run *run)
 {
     fp_flower_spec flower = *run->spec->flower;
     flower.clients = (int64_t)run->clients;
     if (flower.model_bytes == 0)
         flower.model_bytes = run->model_bytes;
-    /* The driver holds two models for a client that trains, and one for a client that evaluates. */
     if (flower.clients_per_round == 0)
-        flower.clients_per_round =
-            FP_MAX(run->train.plan.cohort, fp_divide_up(run->evaluate.plan.cohort, 2));
+        flower.clients_per_round = fp_driver_cohort(run);
     return flower;
 }
 

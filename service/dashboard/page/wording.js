@@ -28,6 +28,7 @@ const PHRASES = [
   [/the type "trace"/, "the distribution “drawn from measurements”"],
   [/: give "max_events"/, ": forecast fewer rounds or updates"],
   [/ Ask for \/api\/v0\/nodes\S*/, " Run `ray list nodes --format json --limit 10000`."],
+  [/Leave .* out of "flower".*/, "Make sure that the reserve of memory covers the difference."],
   [/\bactor(s?)\b/g, "worker$1"],
   [/: set it to false/, ": use fewer clients or classes"],
   [/(POST )?\/v1\/flower-settings/g, "the line for Flower"],

@@ -76,7 +76,7 @@ paths:
         Flower creates exactly `pool_size` actors, Ray can place them all, and nothing runs out of memory
         however Ray packs them. If no settings do that, it is a 422 with the code `no_safe_settings`. Warnings:
         `pool_exceeds_clients`, `pool_below_capacity`, `flower_concurrency_cap`, `reserve_not_kept`,
-        `memory_not_counted`, and each that pool-size gives about the cluster.
+        `memory_not_counted`, `ignored_field`, and each that pool-size gives about the cluster.
       parameters:
         - {name: format, in: query, schema: {enum: [json, text], default: json}}
         - $ref: '#/components/parameters/Strict'

@@ -76,9 +76,7 @@ static fp_status choose_machines(api_choice_answer *answer, fp_cluster_spec *sea
     FP_TRY(set_prices(kinds, answer, &search->flower.pool.client, context));
     answer->kinds = search->kinds = kinds;
     search->kind_count = request->machine_count;
-    FP_TRY(fp_plan_cluster(&answer->plan, search, context));
-    return api_warn_of_memory_not_kept(&search->flower, &request->flower, request->run.trace,
-                                       context);
+    return fp_plan_cluster(&answer->plan, search, context);
 }
 
 static fp_status answer(api_call *call, void *decoded)
@@ -92,6 +90,8 @@ static fp_status answer(api_call *call, void *decoded)
     api_choice_answer found = {.request = request, .price_unit = "price"};
     FP_TRY(request->machines ? choose_machines(&found, &search, &cluster, context)
                              : api_choose_on_slurm(&found, &search, &cluster, context));
+    FP_TRY(
+        api_warn_of_memory_not_kept(&search.flower, &request->flower, request->run.trace, context));
     if (call->query.format == API_FORMAT_CSV)
         api_write_choices_csv(call->out, &found);
     else if (call->query.format == API_FORMAT_TEXT)

@@ -77,17 +77,21 @@ fp_status api_warn_of_memory_not_kept(const fp_flower_spec *spec, const api_flow
         spec->model_bytes > 0 || pool->reserve.memory > 0 || pool->reserve_percent.memory > 0;
     const bool keeps_gpu_memory =
         pool->reserve.gpu_memory > 0 || pool->reserve_percent.gpu_memory > 0 || pool->gpu_reserves;
+    /* A 0 that is typed beside a pilot overrules it on purpose. */
+    const api_client *typed = &request->cluster.client;
+    const bool piloted = request->pilot || pilot;
     const char *missing = NULL;
-    if (keeps_memory && pool->client.memory == 0)
+    if (keeps_memory && pool->client.memory == 0 && !(piloted && typed->has_memory))
         missing = "memory";
-    else if (keeps_gpu_memory && pool->client.num_gpus > 0 && pool->client.gpu_memory == 0)
+    else if (keeps_gpu_memory && pool->client.num_gpus > 0 && pool->client.gpu_memory == 0 &&
+             !(piloted && typed->has_gpu_memory))
         missing = "gpu_memory";
-    if (!missing || request->pilot || pilot) /* a pilot has a warning of its own for this */
+    if (!missing || fp_has_warned(context, FP_CODE(memory_not_counted)))
         return FP_OK;
-    return fp_warn(
-        context, FP_CODE(memory_not_counted),
-        "The client has no \"%s\", so the settings cannot keep any free. Give it, or a pilot.",
-        missing);
+    return fp_warn(context, FP_CODE(memory_not_counted),
+                   "The client has no \"%s\", so the settings cannot keep any free. Give it, or a "
+                   "pilot that records it.",
+                   missing);
 }
 
 static void write_json(api_buffer *out, const fp_flower_plan *plan, const fp_flower_spec *spec,

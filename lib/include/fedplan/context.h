@@ -122,6 +122,9 @@ bool fp_unnest_error(fp_context *context, const char *parent);
 /* `code` must outlive the context. fedplan's own are in warnings.h. */
 fp_status fp_warn(fp_context *context, const char *code, const char *format, ...) FP_PRINTF(3, 4);
 
+/* Whether the context holds a warning with this code. */
+bool fp_has_warned(const fp_context *context, const char *code);
+
 /* Formats into the context's arena. */
 fp_status fp_format(const char **text, fp_context *context, const char *format, ...)
     FP_PRINTF(3, 4);

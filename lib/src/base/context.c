@@ -117,6 +117,15 @@ fp_status fp_warn(fp_context *context, const char *code, const char *format, ...
     return FP_OK;
 }
 
+bool fp_has_warned(const fp_context *context, const char *code)
+{
+    for (const fp_warning *warning = context->warnings; warning; warning = warning->next) {
+        if (strcmp(warning->code, code) == 0)
+            return true;
+    }
+    return false;
+}
+
 fp_status fp_spend(fp_context *context, int64_t steps)
 {
     if (__builtin_add_overflow(context->steps, steps, &context->steps))

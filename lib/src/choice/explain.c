@@ -1,5 +1,4 @@
 /* Why a kind is of no use, why no choice will do, and what the answer takes on trust. */
-#include "base/warned.h"
 #include "search.h"
 
 #include <fedplan/duration.h>

@@ -50,13 +50,12 @@ static fp_status take_memory(fp_pool_spec *pool, double peak, fp_context *contex
 
 static fp_status take_gpu_memory(fp_pool_spec *pool, double peak, fp_context *context)
 {
+    if (peak == 0 && pool->client.num_gpus == 0)
+        return FP_OK;
     if (peak == 0)
-        return pool->client.num_gpus == 0
-                   ? FP_OK
-                   : fp_warn(
-                         context, FP_CODE(memory_not_counted),
-                         "The client uses a GPU, but the pilot did not record its GPU memory, so a "
-                         "GPU may run out of it. Give client.gpu_memory.");
+        return fp_warn(context, FP_CODE(memory_not_counted),
+                       "The client uses a GPU, but the pilot did not record its GPU memory, so a "
+                       "GPU may run out of it. Give client.gpu_memory.");
     const double bytes = with_headroom(peak) + FP_CUDA_CONTEXT_BYTES;
     if (any_node(pool, has_gpu_memory)) {
         pool->client.gpu_memory = bytes;

@@ -1,6 +1,5 @@
 /* The cost of a job: as typed, fitted to typed samples, or a pilot's. */
 #include "base/check.h"
-#include "base/warned.h"
 #include "line.h"
 #include "prepared.h"
 

@@ -1,6 +1,5 @@
 /* Runs the search on a cluster's offers, and puts its answer into Slurm's terms. */
 #include "base/numbers.h"
-#include "base/warned.h"
 #include "offers.h"
 #include "pool/wording.h"
 #include "reasons.h"

@@ -69,11 +69,7 @@ static inline int release_context(void **state)
 
 static inline bool warned(const char *code)
 {
-    for (const fp_warning *warning = context->warnings; warning; warning = warning->next) {
-        if (strcmp(warning->code, code) == 0)
-            return true;
-    }
-    return false;
+    return fp_has_warned(context, code);
 }
 
 /* For property tests: the generator of one numbered case, and a draw with both ends included. */

@@ -25,7 +25,8 @@ paths:
         The cluster is one of `nodes`, `ray`, `kubernetes`, `slurm` and `kuberay`, or else the machine that fedplan runs
         on. A pool of 0 is a 422 `pool_empty`, and a memory whose unit was left off a 422 `ambiguous_unit`. Warnings:
         `flower_overcounts`, `flower_undercounts`, `gpu_fragmentation`, `gpu_memory_overcommitted`,
-        `gpu_memory_unknown`, `listing_truncated`, `ignored_field`, and those of the cluster's format.
+        `gpu_memory_unknown`, `memory_not_counted`, `listing_truncated`, `ignored_field`, and those of the cluster's
+        format.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
         - $ref: '#/components/parameters/Strict'

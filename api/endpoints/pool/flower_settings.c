@@ -4,6 +4,7 @@
 #include "import/amounts.h"
 #include "import/trace.h"
 #include "nodes_reply.h"
+#include "pool_size.h"
 
 #include <string.h>
 
@@ -73,18 +74,15 @@ fp_status api_warn_of_memory_not_kept(const fp_flower_spec *spec, const api_flow
                        "\"clients_per_round\" has no effect without \"model_bytes\", so no memory "
                        "is kept for the cohort's models."));
     const fp_pool_spec *pool = &spec->pool;
-    const bool keeps_memory =
-        spec->model_bytes > 0 || pool->reserve.memory > 0 || pool->reserve_percent.memory > 0;
-    const bool keeps_gpu_memory =
-        pool->reserve.gpu_memory > 0 || pool->reserve_percent.gpu_memory > 0 || pool->gpu_reserves;
+    const bool uncounted_models = spec->model_bytes > 0 && pool->client.memory == 0;
     /* A 0 that is typed beside a pilot overrules it on purpose. */
     const api_client *typed = &request->cluster.client;
     const bool piloted = request->pilot || pilot;
     const char *missing = NULL;
-    if (keeps_memory && pool->client.memory == 0 && !(piloted && typed->has_memory))
+    if ((uncounted_models || api_reserves_uncounted_memory(pool)) &&
+        !(piloted && typed->has_memory))
         missing = "memory";
-    else if (keeps_gpu_memory && pool->client.num_gpus > 0 && pool->client.gpu_memory == 0 &&
-             !(piloted && typed->has_gpu_memory))
+    else if (api_reserves_uncounted_gpu_memory(pool) && !(piloted && typed->has_gpu_memory))
         missing = "gpu_memory";
     if (!missing || fp_has_warned(context, FP_CODE(memory_not_counted)))
         return FP_OK;

@@ -6,12 +6,41 @@
 static const api_field request_fields[] = {API_CLUSTER_FIELDS};
 API_SCHEMA(api_pool_schema, "PoolRequest", api_cluster_request, request_fields);
 
+bool api_reserves_uncounted_memory(const fp_pool_spec *pool)
+{
+    return pool->client.memory == 0 &&
+           (pool->reserve.memory > 0 || pool->reserve_percent.memory > 0);
+}
+
+bool api_reserves_uncounted_gpu_memory(const fp_pool_spec *pool)
+{
+    return pool->client.num_gpus > 0 && pool->client.gpu_memory == 0 &&
+           (pool->reserve.gpu_memory > 0 || pool->reserve_percent.gpu_memory > 0 ||
+            pool->gpu_reserves);
+}
+
+static fp_status warn_of_uncounted_reserve(const fp_pool_spec *pool, fp_context *context)
+{
+    const char *missing = NULL;
+    if (api_reserves_uncounted_memory(pool))
+        missing = "memory";
+    else if (api_reserves_uncounted_gpu_memory(pool))
+        missing = "gpu_memory";
+    if (!missing)
+        return FP_OK;
+    return fp_warn(context, FP_CODE(memory_not_counted),
+                   "The client has no \"%s\", so the count cannot keep the reserve of it free. "
+                   "Give client.%s.",
+                   missing, missing);
+}
+
 fp_status api_plan_pool(fp_pool_plan *plan, api_cluster *cluster,
                         const api_cluster_request *request, api_call *call)
 {
     FP_TRY(api_load_cluster(cluster, request, call));
-    return api_trace_error(fp_plan_pool(plan, &cluster->spec, call->context), cluster,
-                           call->context);
+    fp_context *context = call->context;
+    FP_TRY(api_trace_error(fp_plan_pool(plan, &cluster->spec, context), cluster, context));
+    return warn_of_uncounted_reserve(&cluster->spec, context);
 }
 
 static void write_json(api_buffer *out, const fp_pool_plan *plan, const api_cluster *cluster)

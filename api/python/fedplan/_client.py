@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from ._encode import encode
-from ._errors import PlanWarning
-from ._http import Connection, Reply
+from ._engine import HOW_TO_INSTALL, Engine, find_engine, packaged_engine
+from ._errors import PlanWarning, Unreachable
+from ._http import Connection, Reply, Transport, parse
 
 Json = dict[str, Any]
 Result = TypeVar("Result")
@@ -20,7 +21,7 @@ class _Routes(ABC, Generic[Result]):
 
     _format: str | None = None
 
-    def __init__(self, connection: Connection, strict: bool) -> None:
+    def __init__(self, connection: Transport, strict: bool) -> None:
         self._connection = connection
         self._strict = strict
 
@@ -95,12 +96,12 @@ class _Routes(ABC, Generic[Result]):
 
 
 class _TextRoutes(_Routes[str]):
-    def __init__(self, connection: Connection, strict: bool, text_format: str) -> None:
+    def __init__(self, connection: Transport, strict: bool, text_format: str) -> None:
         super().__init__(connection, strict)
         self._format = text_format
 
     def _read(self, reply: Reply) -> tuple[str, list[PlanWarning]]:
-        codes = re.findall(r"\w+", reply.headers.get("Fedplan-Warnings", ""))
+        codes = re.findall(r"\w+", reply.warning_codes)
         return reply.body.decode(), [
             PlanWarning(code, "The same request as JSON explains this.") for code in codes]
 
@@ -118,18 +119,34 @@ class Client(_Routes[Json]):
                  strict: bool = False, timeout_s: float = 150) -> None:
         connection = Connection(url or os.environ.get("FEDPLAN_URL") or "http://localhost:8080",
                                 token or os.environ.get("FEDPLAN_TOKEN"), timeout_s)
+        self._attach(connection, strict)
+
+    @classmethod
+    def local(cls, *, strict: bool = False, timeout_s: float = 150) -> "Client":
+        """A client that plans with no server, by running fedplan's engine for each request.
+
+        It raises `Unreachable` if the engine is not installed. Reports need a server.
+        """
+        program = find_engine()
+        if program is None:
+            raise Unreachable(f"fedplan's engine is not installed. {HOW_TO_INSTALL}.")
+        client = cls.__new__(cls)
+        client._attach(Engine(program, timeout_s), strict)
+        return client
+
+    def _attach(self, connection: Transport, strict: bool) -> None:
         super().__init__(connection, strict)
         self.text: _Routes[str] = _TextRoutes(connection, strict, "text")
         self.csv: _Routes[str] = _TextRoutes(connection, strict, "csv")
 
     def _read(self, reply: Reply) -> tuple[Json, list[PlanWarning]]:
-        result = self._connection.parse(reply)
+        result = parse(reply, self._connection.url)
         return result, [PlanWarning(warning["code"], warning["message"])
                         for warning in result.get("warnings", [])]
 
     def _json(self, method: str, path: str, run: str | None = None,
               body: bytes | None = None) -> Json:
-        return self._connection.parse(self._connection.send(method, path, {"run": run}, body))
+        return parse(self._connection.send(method, path, {"run": run}, body), self._connection.url)
 
     def report(self, run: str | None = None, **fields: Any) -> Json:
         """Adds a report to a run. With an `id`, it is safe to send again."""
@@ -167,3 +184,13 @@ class Client(_Routes[Json]):
     def openapi(self) -> str:
         """The server's openapi.yaml, which lists each field."""
         return self._connection.send("GET", "/openapi.yaml").body.decode()
+
+
+def planning_client() -> Client:
+    """The packaged engine, else the server at FEDPLAN_URL, else a `fedplan` on the PATH."""
+    if packaged_engine() is None and os.environ.get("FEDPLAN_URL"):
+        return Client()
+    if find_engine() is None:
+        raise Unreachable(f"fedplan's engine is not installed. {HOW_TO_INSTALL}, or set "
+                          "FEDPLAN_URL to a running server.")
+    return Client.local()

@@ -5,7 +5,7 @@ import urllib.error
 import urllib.parse
 import urllib.request
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ._errors import Problem, Unreachable
 
@@ -15,7 +15,17 @@ _QUOTED_BYTES = 200
 
 class Reply(NamedTuple):
     body: bytes
-    headers: http.client.HTTPMessage
+    warning_codes: str
+
+
+class Transport(Protocol):
+    """A way to reach fedplan: a `Connection` to a server, or the engine."""
+
+    url: str
+
+    def send(self, method: str, path: str, query: Mapping[str, Any] | None = None,
+             body: bytes | None = None) -> Reply:
+        """Raises `Problem` for a refusal, and `Unreachable` if no reply comes."""
 
 
 class Connection:
@@ -34,10 +44,7 @@ class Connection:
 
     def send(self, method: str, path: str, query: Mapping[str, Any] | None = None,
              body: bytes | None = None) -> Reply:
-        given = {name: value for name, value in (query or {}).items() if value is not None}
-        if given:
-            path += "?" + urllib.parse.urlencode(given, quote_via=urllib.parse.quote)
-        request = urllib.request.Request(self.url + path, body, method=method)
+        request = urllib.request.Request(self.url + target_of(path, query), body, method=method)
         if body is not None:
             request.add_header("Content-Type", "application/json")
         if self._token:
@@ -52,16 +59,24 @@ class Connection:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler(self._proxies))
         try:
             with opener.open(request, timeout=self._timeout_s) as response:
-                return Reply(response.read(), response.headers)
+                return Reply(response.read(), response.headers.get("Fedplan-Warnings", ""))
         except urllib.error.HTTPError as refusal:
             with refusal:
-                raise _problem(refusal.code, refusal.read()) from None
+                raise problem_from(refusal.code, refusal.read()) from None
 
-    def parse(self, reply: Reply) -> dict[str, Any]:
-        parsed = _json_object(reply.body)
-        if parsed is None:
-            raise Unreachable(f"What answers at {self.url} is not fedplan: {_quote(reply.body)}")
-        return parsed
+
+def target_of(path: str, query: Mapping[str, Any] | None) -> str:
+    given = {name: value for name, value in (query or {}).items() if value is not None}
+    if not given:
+        return path
+    return f"{path}?{urllib.parse.urlencode(given, quote_via=urllib.parse.quote)}"
+
+
+def parse(reply: Reply, url: str) -> dict[str, Any]:
+    parsed = _json_object(reply.body)
+    if parsed is None:
+        raise Unreachable(f"What answers at {url} is not fedplan: {_quote(reply.body)}")
+    return parsed
 
 
 def _json_object(body: bytes) -> dict[str, Any] | None:
@@ -72,7 +87,7 @@ def _json_object(body: bytes) -> dict[str, Any] | None:
     return parsed if isinstance(parsed, dict) else None
 
 
-def _problem(status: int, body: bytes) -> Problem:
+def problem_from(status: int, body: bytes) -> Problem:
     parsed = _json_object(body)
     if parsed is None or "code" not in parsed:
         parsed = {"code": "http_error",

@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: fedplan
-  version: 0.2.0
+  version: 0.3.0
   summary: Plans federated-learning and parameter-server runs.
   description: |
     - A body is read as JSON whatever its Content-Type. A leading byte-order mark is fine.
@@ -64,6 +64,7 @@ paths:
                       gpu_places: [4, 4]
                       gpu_clients: [4, 4]
                     warnings: []
+                    notes: []
             text/csv:
               schema:
                 type: string
@@ -121,6 +122,7 @@ paths:
                       gpu_places: [5, 5]
                       gpu_clients: [5, 5]
                     warnings: []
+                    notes: []
             text/plain:
               schema: {type: string, description: "`federation_config` alone."}
         default: {$ref: '#/components/responses/Problem'}
@@ -159,6 +161,7 @@ paths:
                     gpu_devices: []
                     node: {num_cpus: 16, num_gpus: 0}
                     warnings: []
+                    notes: []
         default: {$ref: '#/components/responses/Problem'}
     get:
       operationId: describeThisMachine
@@ -212,6 +215,7 @@ paths:
                     cores_per_worker: 4
                     idle_cores: 0
                     warnings: []
+                    notes: []
             text/csv:
               schema:
                 type: string
@@ -262,6 +266,7 @@ paths:
                     - {clients: 1, delay_ms: 500}
                     summary: {min_ms: 0, mean_ms: 125, p50_ms: 0, p95_ms: 500, max_ms: 500}
                     warnings: []
+                    notes: []
                 lognormal:
                   value:
                     clients: 4
@@ -271,6 +276,7 @@ paths:
                     groups: []
                     summary: {min_ms: 111.145, mean_ms: 751.58025, p50_ms: 266.161, p95_ms: 2252.464, max_ms: 2252.464}
                     warnings: []
+                    notes: []
             text/csv:
               schema:
                 type: string
@@ -328,6 +334,7 @@ paths:
                       batches_per_epoch: 2
                       indices: [4, 1, 5, 2]
                     warnings: []
+                    notes: []
             text/csv:
               schema:
                 type: string
@@ -381,6 +388,7 @@ paths:
                     rows_moved: 0
                     skew: {hellinger: 0.305923693514, gini: 0.166666666667}
                     warnings: []
+                    notes: []
             text/csv:
               schema:
                 type: string
@@ -433,6 +441,7 @@ paths:
                     - {core: 1, iterations: 57}
                     - {core: 2, iterations: 16}
                     warnings: []
+                    notes: []
             text/csv:
               schema:
                 type: string
@@ -475,6 +484,7 @@ paths:
                     assignment: [1, 1, 0, 0, 0]
                     seed: 0
                     warnings: []
+                    notes: []
             text/csv:
               schema:
                 type: string
@@ -536,6 +546,7 @@ paths:
                     jobs: 6000
                     seed: 0
                     warnings: []
+                    notes: []
             text/csv:
               schema:
                 type: string
@@ -595,6 +606,7 @@ paths:
                     runs: 1
                     deadline_ms: 3600000
                     warnings: []
+                    notes: []
             text/csv:
               schema: {type: string, description: A row for each choice}
             text/plain:
@@ -933,7 +945,7 @@ components:
     PoolPlan:
       type: object
       additionalProperties: false
-      required: [pool_size, cluster, client, nodes, warnings]
+      required: [pool_size, cluster, client, nodes, warnings, notes]
       properties:
         pool_size: {$ref: '#/components/schemas/Count'}
         limited_by: {type: string, description: "A Kubernetes rule that the nodes share, such as a quota, when it lowers the total."}
@@ -941,6 +953,7 @@ components:
         client: {$ref: '#/components/schemas/Amounts', description: What was used.}
         nodes: {$ref: '#/components/schemas/NodePlans'}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     NodePlans:
       type: array
       description: In the order of the input.
@@ -997,7 +1010,7 @@ components:
     FlowerSettings:
       type: object
       additionalProperties: false
-      required: [pool_size, at_once, num_cpus, num_gpus, federation_config, capacity, driver_cpus, cluster, client, nodes, warnings]
+      required: [pool_size, at_once, num_cpus, num_gpus, federation_config, capacity, driver_cpus, cluster, client, nodes, warnings, notes]
       properties:
         pool_size: {$ref: '#/components/schemas/Count'}
         num_cpus: {$ref: '#/components/schemas/Count'}
@@ -1023,6 +1036,7 @@ components:
         capacity: {$ref: '#/components/schemas/Count', description: "What pool-size gives, which Flower's two numbers cannot always reach."}
         cluster: {$ref: '#/components/schemas/ClusterKind'}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     TopologySource:
       type: object
       additionalProperties: false
@@ -1038,7 +1052,7 @@ components:
     Topology:
       type: object
       additionalProperties: false
-      required: [packages, numa_nodes, cores, pus, gpus, gpu_devices, node, warnings]
+      required: [packages, numa_nodes, cores, pus, gpus, gpu_devices, node, warnings, notes]
       properties:
         packages: {$ref: '#/components/schemas/Count'}
         numa_nodes: {$ref: '#/components/schemas/Count'}
@@ -1057,6 +1071,7 @@ components:
               memory: {$ref: '#/components/schemas/Count', description: "In bytes, if known."}
         node: {$ref: '#/components/schemas/Node', description: "An entry for the `nodes` of pool-size."}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     CpuPinningRequest:
       type: object
       additionalProperties: false
@@ -1068,7 +1083,7 @@ components:
     CpuPinning:
       type: object
       additionalProperties: false
-      required: [workers, cores_per_worker, idle_cores, warnings]
+      required: [workers, cores_per_worker, idle_cores, warnings, notes]
       properties:
         workers:
           type: array
@@ -1083,6 +1098,7 @@ components:
         cores_per_worker: {$ref: '#/components/schemas/Count'}
         idle_cores: {$ref: '#/components/schemas/Count'}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     DelayType: {enum: [none, delay-groups, uniform, normal, half-normal, lognormal, log-normal, exponential, pareto, trace, list]}
     DelayGroup:
       type: object
@@ -1126,7 +1142,7 @@ components:
     DelaySchedule:
       type: object
       additionalProperties: false
-      required: [clients, type, seed, delays_ms, groups, summary, warnings]
+      required: [clients, type, seed, delays_ms, groups, summary, warnings, notes]
       properties:
         clients: {$ref: '#/components/schemas/Clients'}
         type: {$ref: '#/components/schemas/DelayType'}
@@ -1144,6 +1160,7 @@ components:
               delay_ms: {$ref: '#/components/schemas/Ms'}
         summary: {$ref: '#/components/schemas/DelaySummary'}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     BalanceScheme:
       {enum: [keep, keep-data-on-worker, shuffle, subsample-to-min, replicate-to-max, balance-to-avg], default: keep}
     MatrixRange:
@@ -1179,7 +1196,7 @@ components:
     BalancePlan:
       type: object
       additionalProperties: false
-      required: [scheme, seed, workers, before, after, rows_added, rows_dropped, partitions, warnings]
+      required: [scheme, seed, workers, before, after, rows_added, rows_dropped, partitions, warnings, notes]
       properties:
         scheme: {$ref: '#/components/schemas/BalanceScheme'}
         seed: {$ref: '#/components/schemas/Seed'}
@@ -1203,6 +1220,7 @@ components:
               batches_per_epoch: {$ref: '#/components/schemas/Count'}
               indices: {$ref: '#/components/schemas/Counts'}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     SplitScheme:
       {enum: [iid, contiguous, round-robin, stratified, dirichlet, shards, classes-per-client, sizes], default: iid}
     SplitRequest:
@@ -1232,7 +1250,7 @@ components:
     SplitPlan:
       type: object
       additionalProperties: false
-      required: [scheme, seed, rows, classes, rows_moved, skew, warnings]
+      required: [scheme, seed, rows, classes, rows_moved, skew, warnings, notes]
       properties:
         scheme: {$ref: '#/components/schemas/SplitScheme'}
         seed: {$ref: '#/components/schemas/Seed'}
@@ -1250,6 +1268,7 @@ components:
             hellinger: {type: number, description: "The mean distance of a client's label mix from the whole's, from 0 to 1."}
             gini: {type: number, description: Of the sizes.}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     IterationRange:
       type: object
       additionalProperties: false
@@ -1281,7 +1300,7 @@ components:
     AllocationPlan:
       type: object
       additionalProperties: false
-      required: [strategy, groups, cores, warnings]
+      required: [strategy, groups, cores, warnings, notes]
       properties:
         strategy: {$ref: '#/components/schemas/AllocationStrategy'}
         groups:
@@ -1308,6 +1327,7 @@ components:
             required: [core, iterations]
             properties: {core: {type: integer}, iterations: {type: integer}}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     Worker:
       type: object
       additionalProperties: false
@@ -1326,7 +1346,7 @@ components:
     Schedule:
       type: object
       additionalProperties: false
-      required: [makespan, lower_bound, optimal, fifo_makespan, loads, assignment, seed, warnings]
+      required: [makespan, lower_bound, optimal, fifo_makespan, loads, assignment, seed, warnings, notes]
       properties:
         makespan: {type: number}
         lower_bound: {type: number, description: No assignment finishes sooner.}
@@ -1336,6 +1356,7 @@ components:
         assignment: {$ref: '#/components/schemas/Counts', description: A worker for each client.}
         seed: {$ref: '#/components/schemas/Seed'}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     RunBalance:
       type: object
       additionalProperties: false
@@ -1576,7 +1597,7 @@ components:
     RunPlan:
       type: object
       additionalProperties: false
-      required: [wall_clock, device_clock, scaling, workers, clients, cost, delays, trials, jobs, seed, warnings]
+      required: [wall_clock, device_clock, scaling, workers, clients, cost, delays, trials, jobs, seed, warnings, notes]
       properties:
         wall_clock:
           type: object
@@ -1636,6 +1657,7 @@ components:
         seed: {$ref: '#/components/schemas/Seed'}
         events: {type: array, items: {$ref: '#/components/schemas/Event'}}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     RunWithoutPool:
       type: object
       additionalProperties: false
@@ -1721,7 +1743,7 @@ components:
     ClusterPlan:
       type: object
       additionalProperties: false
-      required: [best, choices, rejected, price_unit, runs, warnings]
+      required: [best, choices, rejected, price_unit, runs, warnings, notes]
       properties:
         best: {$ref: '#/components/schemas/ClusterChoice'}
         choices: {type: array, items: {$ref: '#/components/schemas/ClusterChoice'}, description: "`best`, and those that no other beats in both price and time, from the cheapest up."}
@@ -1739,6 +1761,7 @@ components:
         runs: {type: integer}
         deadline_ms: {type: number}
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     Clients: {type: integer, minimum: 1, maximum: 2000000}
     Workers: {type: integer, minimum: 1, maximum: 65536}
     Counts: {type: array, items: {type: integer, minimum: 0}}
@@ -1810,7 +1833,7 @@ components:
     StatsForecast:
       type: object
       additionalProperties: false
-      required: [run, rounds, rounds_done, elapsed_ms, remaining_ms, warnings]
+      required: [run, rounds, rounds_done, elapsed_ms, remaining_ms, warnings, notes]
       properties:
         run: {type: [string, 'null'], description: Null for the default run.}
         rounds: {$ref: '#/components/schemas/Count'}
@@ -1820,6 +1843,7 @@ components:
           description: Null until a round after the warm-up has ended.
           oneOf: [{$ref: '#/components/schemas/Spread'}, {type: 'null'}]
         warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
     Stats:
       type: object
       additionalProperties: false
@@ -1845,13 +1869,20 @@ components:
        description: What a seed draws is the same in each release.}
     Warnings:
       type: array
-      items:
-        type: object
-        additionalProperties: false
-        required: [code, message]
-        properties:
-          code: {type: string, description: "Stable, for programs."}
-          message: {type: string, description: "What will happen, and what to do about it."}
+      description: Why the answer may be unsafe or wrong. docs/warnings.md lists the codes.
+      items: {$ref: '#/components/schemas/Remark'}
+    Notes:
+      type: array
+      description: How a sound answer could be better. `strict` ignores them.
+      items: {$ref: '#/components/schemas/Remark'}
+    Remark:
+      type: object
+      additionalProperties: false
+      required: [code, message]
+      properties:
+        code: {type: string, description: "Stable, for programs."}
+        message: {type: string, description: "What will happen, and what to do about it."}
+        pointer: {type: string, description: "A JSON Pointer to the field that it is about, which the request may lack. It is left out if there is no one such field."}
     Problem:
       type: object
       description: RFC 9457.

@@ -123,7 +123,7 @@ static fp_status write_answer(api_call *call, const api_route *route, void *deco
         api_open_object(call->out, NULL);
         FP_TRY(answer(call, decoded));
         if (!endpoint->no_warnings)
-            api_write_warnings(call->out, call->context->warnings);
+            api_write_remarks(call->out, call->context);
         api_close_document(call->out);
     }
     if (call->out->failed)

@@ -5,16 +5,29 @@
 #include <stdio.h>
 #include <string.h>
 
-void api_write_warnings(api_buffer *out, const fp_warning *warnings)
+static void write_list(api_buffer *out, const char *key, const fp_warning *remark)
 {
-    api_open_list(out, "warnings");
-    for (const fp_warning *warning = warnings; warning; warning = warning->next) {
+    api_open_list(out, key);
+    for (; remark; remark = remark->next) {
         api_open_object(out, NULL);
-        api_write_text(out, "code", warning->code);
-        api_write_text(out, "message", warning->message);
+        api_write_text(out, "code", remark->code);
+        api_write_text(out, "message", remark->message);
+        if (remark->pointer[0])
+            api_write_text(out, "pointer", remark->pointer);
         api_close_object(out);
     }
     api_close_list(out);
+}
+
+void api_write_warnings(api_buffer *out, const fp_warning *warnings)
+{
+    write_list(out, "warnings", warnings);
+}
+
+void api_write_remarks(api_buffer *out, const fp_context *context)
+{
+    api_write_warnings(out, context->warnings);
+    write_list(out, "notes", context->notes);
 }
 
 static bool is_first_with_its_code(const fp_warning *warning, const fp_warning *warnings)

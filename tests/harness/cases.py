@@ -2,9 +2,10 @@
 Requests with their right answers, from tests/cases/*.jsonl.
 
 A case is one line: name, source, path, and optionally method (POST), body, status (200), expect,
-expect_text, says (words that the reply holds) and warns. In a body, {"$file": NAME} stands for that
-JSON file, and {"$text": NAME} for a file's text. In `expect`, an object lists only the members to
-check, and {"$between": [LOW, HIGH]} is a range. `warns` lists every warning code of the reply.
+expect_text, says (words that the reply holds), warns, notes and points. In a body, {"$file": NAME}
+stands for that JSON file, and {"$text": NAME} for a file's text. In `expect`, an object lists only
+the members to check, and {"$between": [LOW, HIGH]} is a range. `warns` lists every warning code of
+the reply, and `notes`, if it is given, every note's. `points` maps a code to its pointer.
 """
 import json
 

@@ -35,3 +35,8 @@ def test_the_answer_is_the_known_one(server, case):
         assert_holds(case.get("expect", {}), reply.json)
     if reply.status == 200:
         assert reply.warning_codes == set(case.get("warns", [])), reply.text[-1000:]
+    if "notes" in case:
+        assert {note["code"] for note in reply.json["notes"]} == set(case["notes"])
+    for code, pointer in case.get("points", {}).items():
+        remarks = reply.json["warnings"] + reply.json["notes"]
+        assert pointer in [remark.get("pointer") for remark in remarks if remark["code"] == code]

@@ -44,12 +44,13 @@ def test_cpp_asks_for_each_symbol_by_its_c_name(tmp_path):
 
 
 def test_each_warning_comes_from_the_registry():
-    assert re.findall(r'fp_warn\(\s*[\w>.-]+,\s*"(\w+)"', PRODUCT) == []
+    assert re.findall(r'fp_(?:warn|warn_at|note)\([^;]*?,\s*"([a-z_]+)",\s*"', PRODUCT) == []
     assert set(re.findall(r"FP_CODE\((\w+)\)", PRODUCT)) == set(CODES)
 
 
 def test_each_warning_is_met_by_a_test():
-    met = {code for file in FILES for case in read_cases(file) for code in case.get("warns", [])}
+    met = {code for file in FILES for case in read_cases(file)
+           for code in case.get("warns", []) + case.get("notes", [])}
     for suite in ROOT.glob("tests/lib/*.c"):
         met.update(re.findall(r'(?<!assert_false\()(?<!!)\bwarned\("(\w+)"\)', suite.read_text()))
     assert set(CODES) - met == set()

@@ -63,7 +63,8 @@ def test_the_header_has_room_for_the_whole_registry():
 def test_a_field_that_the_scheme_does_not_use_is_named(server):
     reply = server.post("/v1/delay-schedule", WARNED["/v1/delay-schedule"])
     assert reply.json["warnings"] == [{
-        "code": "ignored_field", "message": '"sigma" has no effect when type is "exponential".'}]
+        "code": "ignored_field", "message": '"sigma" has no effect when type is "exponential".',
+        "pointer": "/sigma"}]
 
 
 @pytest.mark.parametrize("body, says", [

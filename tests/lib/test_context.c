@@ -43,5 +43,50 @@ TEST(a_warning_is_charged_until_the_arena_is_released)
     assert_int_equal(counter.held_bytes, 0);
 }
 
+static fp_status remark_twice(fp_context *context)
+{
+    FP_TRY(fp_warn_at(context, fp_at("nodes/1/memory"), "mine", "warned"));
+    return fp_note(context, FP_HERE, "mine", "noted");
+}
+
+static fp_status remark_in_a_pool(fp_context *context)
+{
+    FP_TRY_IN(context, fp_at("pool"), remark_twice(context));
+    return FP_OK;
+}
+
+TEST(the_remarks_of_a_part_point_under_it_and_earlier_ones_stay)
+{
+    assert_ok(remark_twice(context));
+    assert_ok(remark_in_a_pool(context));
+    assert_string_equal(context->warnings->pointer, "/nodes/1/memory");
+    assert_string_equal(context->warnings->next->pointer, "/pool/nodes/1/memory");
+    assert_string_equal(context->notes->pointer, "");
+    assert_string_equal(context->notes->next->pointer, "/pool");
+}
+
+TEST(a_pointer_moves_only_by_whole_names)
+{
+    assert_ok(remark_twice(context));
+    fp_move_remarks(context, 0, "node", fp_at("wrong"));
+    fp_move_remarks(context, 0, "nodes/1", fp_at("machines/4"));
+    assert_string_equal(context->warnings->pointer, "/machines/4/memory");
+    assert_string_equal(context->notes->pointer, "");
+}
+
+TEST(only_the_remarks_after_a_mark_are_dropped)
+{
+    assert_ok(remark_twice(context));
+    const size_t mark = fp_mark_remarks(context);
+    assert_ok(remark_in_a_pool(context));
+    fp_drop_remarks(context, mark);
+    assert_string_equal(context->warnings->message, "warned");
+    assert_string_equal(context->notes->message, "noted");
+    assert_null(context->warnings->next);
+    assert_null(context->notes->next);
+}
+
 SUITE(CASE(warnings_outlive_a_rewind_between_two_plans),
+      CASE(the_remarks_of_a_part_point_under_it_and_earlier_ones_stay),
+      CASE(a_pointer_moves_only_by_whole_names), CASE(only_the_remarks_after_a_mark_are_dropped),
       CASE(a_warning_is_charged_until_the_arena_is_released))

@@ -63,9 +63,9 @@ static fp_status check_variant(const char *target, uint64_t seen, const api_sche
             return fp_fail(context, FP_INVALID, fp_at("%s", field->name),
                            "is required when %s is \"%s\"", selector->name, variant_name);
         if (field->only_for && !applies && given)
-            FP_TRY(fp_warn(context, FP_CODE(ignored_field),
-                           "\"%s\" has no effect when %s is \"%s\".", field->name, selector->name,
-                           variant_name));
+            FP_TRY(fp_warn_at(context, fp_at("%s", field->name), FP_CODE(ignored_field),
+                              "\"%s\" has no effect when %s is \"%s\".", field->name,
+                              selector->name, variant_name));
     }
     return FP_OK;
 }

@@ -1,5 +1,5 @@
 /*
- * What each call into libfedplan shares: memory, the error and the warnings.
+ * What each call into libfedplan shares: memory, the error, and the warnings and notes.
  *
  *     fp_context context = {0};
  *     if (fp_plan_pool(&plan, &spec, &context) != FP_OK)
@@ -45,10 +45,16 @@ typedef struct fp_error {
     char message[768]; /* what is wrong with it, and what to change */
 } fp_error;
 
+/*
+ * A warning says that a plan may be unsafe or wrong. A note has the same form, and says that a
+ * sound plan could be better. A remark is either.
+ */
 typedef struct fp_warning {
     const char *code;
     const char *message;
     struct fp_warning *next;
+    char pointer[256]; /* a JSON Pointer to the member of the spec that it is about, or "" */
+    size_t serial;     /* how many remarks the context had made before it */
 } fp_warning;
 
 typedef struct fp_context {
@@ -66,9 +72,11 @@ typedef struct fp_context {
      * is not 0. Another thread sets it with __atomic_store_n.
      */
     const int *stop_flag;
+    fp_warning *notes; /* oldest first */
+    size_t remarks_made;
 } fp_context;
 
-/* Frees each plan and warning made with the context, which can then be used again. */
+/* Frees each plan and remark made with the context, which can then be used again. */
 void fp_context_release(fp_context *context);
 
 /* The rest is for code that builds on the library and reports errors in the same way. */
@@ -109,18 +117,42 @@ bool fp_unnest_error(fp_context *context, const char *parent);
 /* Records an error and yields `status`. It is a macro so that analysers see which status. */
 #define fp_fail(context, status, at, ...) (fp_set_error(context, at, __VA_ARGS__), (status))
 
-/* FP_TRY for a part of the spec. `parent` is only worked out on failure. */
-#define FP_TRY_IN(context, parent, expression) \
-    do {                                       \
-        const fp_status tried = (expression);  \
-        if (tried != FP_OK) {                  \
-            fp_nest_error(context, parent);    \
-            return tried;                      \
-        }                                      \
-    } while (0)
-
 /* `code` must outlive the context. fedplan's own are in warnings.h. */
+fp_status fp_warn_at(fp_context *context, fp_path at, const char *code, const char *format, ...)
+    FP_PRINTF(4, 5);
+/* A warning that is about no one member. */
 fp_status fp_warn(fp_context *context, const char *code, const char *format, ...) FP_PRINTF(3, 4);
+fp_status fp_note(fp_context *context, fp_path at, const char *code, const char *format, ...)
+    FP_PRINTF(4, 5);
+
+/* A mark stands for the warnings and notes that are made after it. */
+static inline size_t fp_mark_remarks(const fp_context *context)
+{
+    return context->remarks_made;
+}
+
+/* Takes them back, as after a trial plan that the user will not see. */
+void fp_drop_remarks(fp_context *context, size_t mark);
+/* Puts `parent` in front of their pointers, the empty ones too. */
+void fp_nest_remarks(fp_context *context, size_t mark, fp_path parent);
+/* In their pointers that start with `from`, such as "nodes/0", puts `to` in its place. */
+void fp_move_remarks(fp_context *context, size_t mark, const char *from, fp_path to);
+
+/*
+ * FP_TRY for a part of the spec: its error and its remarks point under `parent`, which is only
+ * worked out if there are any.
+ */
+#define FP_TRY_IN(context, parent, expression)              \
+    do {                                                    \
+        const size_t tried_mark = fp_mark_remarks(context); \
+        const fp_status tried = (expression);               \
+        if (fp_mark_remarks(context) != tried_mark)         \
+            fp_nest_remarks(context, tried_mark, parent);   \
+        if (tried != FP_OK) {                               \
+            fp_nest_error(context, parent);                 \
+            return tried;                                   \
+        }                                                   \
+    } while (0)
 
 /* Whether the context holds a warning with this code. */
 bool fp_has_warned(const fp_context *context, const char *code);

@@ -3,7 +3,7 @@
 #define FEDPLAN_VERSION_H
 
 #define FP_VERSION_MAJOR 0
-#define FP_VERSION_MINOR 2
+#define FP_VERSION_MINOR 3
 #define FP_VERSION_PATCH 0
 
 /* For `#if FP_VERSION >= FP_VERSION_OF(0, 2, 0)`. */

@@ -1,5 +1,5 @@
 /*
- * The registry of warning codes. A code is stable, and docs/warnings.md says what each means.
+ * The codes of warnings and notes. A code is stable, and docs/warnings.md says what each means.
  *
  *     if (strcmp(warning->code, FP_CODE(straggler)) == 0)
  */
@@ -38,6 +38,7 @@ enum fp_warning_name {
     FP_WARNING_cpu_quota,
     /* Data and delays */
     FP_WARNING_similar_labels,
+    FP_WARNING_labels_sorted_as_text,
     FP_WARNING_smaller_than_batch,
     FP_WARNING_delay_at_limit,
     /* Schedules */
@@ -57,6 +58,18 @@ enum fp_warning_name {
     FP_WARNING_gpu_sharing_unmeasured,
     /* Choosing a cluster */
     FP_WARNING_speed_assumed,
+    FP_WARNING_preemptible,
+    /* A run that is unlike its pilot, and a running job */
+    FP_WARNING_population_changed,
+    FP_WARNING_memory_extrapolated,
+    FP_WARNING_jobs_missing,
+    FP_WARNING_pace_changed,
+    /* Notes */
+    FP_WARNING_gpus_unused,
+    FP_WARNING_larger_pool_possible,
+    FP_WARNING_prices_assumed,
+    FP_WARNING_limits_unknown,
+    FP_WARNING_cluster_busy,
 };
 
 /* The code as text. It compiles only if the code is in the registry. */

@@ -3,7 +3,9 @@
 #include "read/json_heap.h"
 
 #include <fedplan/decimal.h>
+#include <fedplan/limits.h>
 
+#include <math.h>
 #include <string.h>
 
 /* A recorder may well write a process id as a number. */
@@ -13,6 +15,49 @@ static fp_status decode_name(void *member, json_t *value, const api_field *field
     if (json_is_number(value))
         return fp_format(member, context, "%s", fp_show_real(json_number_value(value)).text);
     return api_decode_text(member, value, field, context);
+}
+
+/*
+ * The first format ignored the fields that it did not know, so a stored trace may use a newer
+ * field's name for something of its own. These decoders still ignore what cannot be meant as ours.
+ */
+static fp_status decode_newer_amount(void *member, json_t *value, const api_field *field,
+                                     fp_context *context)
+{
+    (void)field, (void)context;
+    const double amount = json_number_value(value);
+    *(double *)member = amount > 0 && amount <= FP_MAX_AMOUNT ? amount : 0;
+    return FP_OK;
+}
+
+static int64_t count_up_to(const json_t *value, double most)
+{
+    const double count = json_number_value(value);
+    return count > 0 && count <= most && count == floor(count) ? (int64_t)count : 0;
+}
+
+static fp_status decode_newer_jobs(void *member, json_t *value, const api_field *field,
+                                   fp_context *context)
+{
+    (void)field, (void)context;
+    *(int64_t *)member = count_up_to(value, FP_MAX_CLIENTS);
+    return FP_OK;
+}
+
+static fp_status decode_newer_rounds(void *member, json_t *value, const api_field *field,
+                                     fp_context *context)
+{
+    (void)field, (void)context;
+    *(int64_t *)member = count_up_to(value, FP_MAX_INTEGER);
+    return FP_OK;
+}
+
+/* For a field that only the Python commands read. */
+static fp_status skip_value(void *member, json_t *value, const api_field *field,
+                            fp_context *context)
+{
+    (void)member, (void)value, (void)field, (void)context;
+    return FP_OK;
 }
 
 static const api_field job_fields[] = {
@@ -27,6 +72,8 @@ static const api_field job_fields[] = {
     API_REAL("memory", fp_trace_job, memory),
     API_REAL("gpu_memory", fp_trace_job, gpu_memory),
     API_COUNT("gpus", fp_trace_job, gpus),
+    API_TYPED("children_cpu_ms", fp_trace_job, children_cpu_ms, double, decode_newer_amount),
+    API_TYPED("children_memory", fp_trace_job, children_memory, double, decode_newer_amount),
 };
 static API_SCHEMA(job_schema, "TraceJob", fp_trace_job, job_fields, .open = true);
 
@@ -41,6 +88,11 @@ static const api_field phase_fields[] = {
     API_REAL("model_bytes", fp_trace_phase, model_bytes),
     API_REAL("server_memory", fp_trace_phase, server_memory),
     API_OBJECTS("jobs", fp_trace_phase, jobs, job_count, job_schema),
+    API_TYPED("failed", fp_trace_phase, failed, int64_t, decode_newer_jobs),
+    API_TYPED("wanted", fp_trace_phase, wanted, int64_t, decode_newer_jobs),
+    API_TYPED("rounds", fp_trace_phase, rounds, int64_t, decode_newer_rounds),
+    API_TYPED("jobs_left_out", fp_trace_phase, jobs_left_out, int64_t, decode_newer_jobs),
+    API_FIELD("run_config", fp_trace_phase, jobs, skip_value),
 };
 static API_SCHEMA(phase_schema, "TracePhase", fp_trace_phase, phase_fields, .open = true);
 
@@ -57,6 +109,7 @@ typedef struct trace_reader {
     json_t *records;
     json_t *offsets; /* where each record starts in the text */
     bool cut_short;
+    size_t broken_line;
     fp_context *context;
 } trace_reader;
 
@@ -87,9 +140,15 @@ static fp_status judge_broken_record(trace_reader *reader, const char *at,
 {
     const char *line_end = memchr(at, '\n', (size_t)(reader->end - at));
     const bool is_last = !line_end || skip_blanks(line_end, reader->end) == reader->end;
-    reader->cut_short = is_last && *at == '{';
-    if (reader->cut_short)
+    if (is_last && *at == '{') {
+        /* A writer that was stopped leaves a record that is right as far as it goes. */
+        const bool ran_out = json_error_code(error) == json_error_premature_end_of_input ||
+                             (at + error->position >= reader->end && reader->end[-1] != '}');
+        reader->cut_short = !line_end && ran_out;
+        if (!reader->cut_short)
+            reader->broken_line = line_at(reader->text, (size_t)(at - reader->text));
         return FP_OK;
+    }
     if (is_last && json_array_size(reader->records) == 0)
         return fp_fail(reader->context, FP_INVALID, FP_HERE,
                        "must be a trace's text, and not a name such as \"%.*s\": read the file in, "
@@ -141,7 +200,8 @@ fp_status api_read_trace_text(fp_trace *trace, const char *text, size_t text_byt
     FP_TRY(api_build_json(parse_records, &reader));
     fp_trace_phase *phases;
     FP_TRY(FP_ALLOC(context, phases, json_array_size(reader.records)));
-    *trace = (fp_trace){phases, json_array_size(reader.records), reader.cut_short};
+    *trace =
+        (fp_trace){phases, json_array_size(reader.records), reader.cut_short, reader.broken_line};
     for (size_t i = 0; i < trace->phase_count; i++) {
         const fp_status status =
             api_decode_trace_phase(&phases[i], json_array_get(reader.records, i), NULL, context);

@@ -17,10 +17,11 @@ typedef struct fp_phase_fit {
     double cpu_share;  /* CPUs that one job keeps busy; 0 if the trace has no CPU times */
     double message_ms; /* that each job holds its worker beside its cost */
     double phase_ms;   /* that the phase lasts beside its jobs */
-    double server_ms;  /* from its end to the next phase, with the pilot's cohort */
+    double server_ms;  /* from its end to the next phase, with `sent` replies */
     const fp_cost_sample *samples; /* the jobs that were fitted */
     const double *scatter;         /* for each: its time over the fitted one, with a mean of 1 */
     size_t sample_count;
+    int64_t sent; /* fewer than `cohort` where the pilot sent only a sample; 0 is the cohort */
 } fp_phase_fit;
 
 typedef struct fp_pilot {
@@ -46,6 +47,9 @@ typedef struct fp_pilot {
     int64_t evaluate_every; /* rounds */
     double startup_ms;      /* what the warm-up took beyond warm rounds */
     double uncertainty;     /* the standard error of a round's time, as a share of it */
+
+    fp_trace_peaks peaks; /* of the same run */
+    double drift; /* how the machine's speed varied between warm rounds, as a relative deviation */
 } fp_pilot;
 
 /* For fp_run_spec.pilot. A trace with no warm round is FP_INVALID. Warns of short_pilot. */

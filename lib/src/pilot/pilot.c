@@ -36,7 +36,6 @@ static fp_status make_timelines(pilot_fitter *state, fp_phase_kind kind)
         timeline->pause_ms = round->pause_ms[kind];
         pilot->phases++;
         pilot->jobs += (int64_t)timeline->phase->job_count;
-        pilot->jobs_missing += (int64_t)timeline->missing_jobs;
         pilot->wild_jobs += (int64_t)timeline->impossible_jobs;
     }
     return FP_OK;
@@ -71,15 +70,19 @@ static fp_status fit_kind(pilot_fitter *state, fp_phase_kind kind)
         warm = state->timelines[kind];
     if (fp_count_jobs(warm) == 0)
         return FP_OK;
-    double *cohorts;
+    double *cohorts, *sent;
+    FP_TRY(FP_ALLOC(state->context, sent, warm.count));
     FP_TRY(FP_ALLOC(state->context, cohorts, warm.count));
     size_t count = 0;
     for (const fp_timeline *timeline = warm.items; timeline < warm.items + warm.count; timeline++) {
-        if (timeline->job_count > 0)
-            cohorts[count++] = (double)(timeline->phase->job_count + timeline->missing_jobs);
+        if (timeline->job_count == 0)
+            continue;
+        sent[count] = (double)fp_jobs_sent(timeline->phase);
+        cohorts[count++] = (double)fp_jobs_wanted(timeline->phase);
         measure_pool(state->pilot, timeline);
     }
     state->fits[kind]->cohort = (int64_t)fp_median(cohorts, count);
+    state->fits[kind]->sent = (int64_t)fp_median(sent, count);
     const double moved_bytes = state->pilot->model_bytes * (kind == FP_PHASE_TRAIN ? 2 : 1);
     FP_TRY(fp_fit_phase(state->fits[kind], &state->paces[kind], warm,
                         fp_flower_message_ms(moved_bytes), state->context));
@@ -142,25 +145,24 @@ static fp_status set_warmup_aside(pilot_fitter *state)
 
 fp_status fp_fit_pilot(fp_pilot *pilot, const fp_trace *trace, fp_context *context)
 {
-    fp_trace_peaks peaks;
-    FP_TRY(fp_find_trace_peaks(&peaks, trace, context));
-    *pilot = (fp_pilot){.cut_short = trace->cut_short, .model_bytes = peaks.model_bytes};
+    fp_last_run run;
+    FP_TRY(fp_find_last_run(&run, trace, context));
+    const fp_trace_peaks peaks = fp_peaks_of(&run);
+    *pilot = (fp_pilot){.jobs_missing = peaks.jobs.missing,
+                        .cut_short = trace->cut_short,
+                        .repeated_phases = (int64_t)(trace->phase_count - run.phase_count),
+                        .model_bytes = peaks.model_bytes,
+                        .peaks = peaks};
     pilot_fitter state = {
         .pilot = pilot, .fits = {&pilot->train, &pilot->evaluate}, .context = context};
-    FP_TRY(fp_find_rounds(&state.rounds, trace, context));
-    pilot->repeated_phases = state.rounds.repeated_phases;
+    FP_TRY(fp_find_rounds(&state.rounds, &run, context));
     pilot->evaluate_every = FP_MAX(state.rounds.evaluate_every, 1);
     FP_TRY(make_timelines(&state, FP_PHASE_TRAIN));
     FP_TRY(make_timelines(&state, FP_PHASE_EVALUATE));
     FP_TRY(set_warmup_aside(&state));
 
-    /* An earlier run in the same file may have had another population and model. */
-    const fp_trace_phase *last = state.rounds.items[state.rounds.count - 1].phases[FP_PHASE_TRAIN];
-    if (last->model_bytes > 0)
-        pilot->model_bytes = last->model_bytes;
-    const int64_t clients = last->clients > 0 ? FP_MAX(last->clients, last->sent) : peaks.clients;
     FP_TRY(fp_find_population(pilot, state.timelines[FP_PHASE_TRAIN],
-                              state.timelines[FP_PHASE_EVALUATE], clients, context));
+                              state.timelines[FP_PHASE_EVALUATE], peaks.clients, context));
     FP_TRY(fit_kind(&state, FP_PHASE_TRAIN));
     FP_TRY(fit_kind(&state, FP_PHASE_EVALUATE));
     sum_up(&state);

@@ -104,8 +104,9 @@ fp_status fp_forecast_remaining(fp_remaining *remaining, const fp_trace *trace, 
     if (trace->phase_count == 0)
         return FP_OK;
     fp_rounds done;
-    FP_TRY(fp_check_trace(trace, context));
-    FP_TRY(fp_find_rounds(&done, trace, context));
+    fp_last_run run;
+    FP_TRY(fp_find_last_run(&run, trace, context));
+    FP_TRY(fp_find_rounds(&done, &run, context));
     if (done.count == 0)
         return FP_OK;
 

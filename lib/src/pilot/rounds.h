@@ -1,11 +1,10 @@
-/* The rounds of a trace, in order, however its phases were written or reported. */
+/* The rounds of a run, each with its phases and the server's pauses between them. */
 #ifndef FEDPLAN_PILOT_ROUNDS_H
 #define FEDPLAN_PILOT_ROUNDS_H
 
-#include <fedplan/trace.h>
+#include "last_run.h"
 
 enum {
-    FP_PHASE_KINDS = 2,
     FP_MOST_WARMUP_ROUNDS = 3,
 };
 
@@ -18,13 +17,11 @@ typedef struct fp_round {
 typedef struct fp_rounds {
     fp_round *items;
     size_t count;
-    double lead_ms; /* from the first phase of any kind to the first training */
-    int64_t repeated_phases;
+    double lead_ms;         /* from the first phase of any kind to the first training */
     int64_t evaluate_every; /* 0 if no round has an evaluation */
 } fp_rounds;
 
-/* Of several runs in one trace, the last counts. So does the last of a round's repeated phases. */
-fp_status fp_find_rounds(fp_rounds *rounds, const fp_trace *trace, fp_context *context);
+fp_status fp_find_rounds(fp_rounds *rounds, const fp_last_run *run, fp_context *context);
 
 static inline int64_t fp_round_number(const fp_round *round)
 {

@@ -153,8 +153,7 @@ static fp_status take_possible_jobs(fp_timeline *timeline, fp_context *context)
         else
             timeline->impossible_jobs++;
     }
-    if ((size_t)phase->sent > phase->job_count)
-        timeline->missing_jobs = (size_t)phase->sent - phase->job_count;
+    timeline->missing_jobs = (size_t)fp_jobs_sent(phase) - phase->job_count;
     return FP_OK;
 }
 

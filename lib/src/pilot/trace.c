@@ -38,6 +38,8 @@ static fp_status check_job(const fp_trace_job *job, fp_context *context)
     FP_TRY(check_clock(context, job->start_ms, job->end_ms));
     FP_TRY(fp_check_real(context, "cpu_ms", job->cpu_ms, 0, FP_MAX_MS));
     FP_TRY(fp_check_real(context, "memory", job->memory, 0, FP_MAX_AMOUNT));
+    FP_TRY(fp_check_real(context, "children_cpu_ms", job->children_cpu_ms, 0, FP_MAX_AMOUNT));
+    FP_TRY(fp_check_real(context, "children_memory", job->children_memory, 0, FP_MAX_AMOUNT));
     return fp_check_real(context, "gpu_memory", job->gpu_memory, 0, FP_MAX_AMOUNT);
 }
 
@@ -47,6 +49,10 @@ fp_status fp_check_trace_phase(const fp_trace_phase *phase, fp_context *context)
     FP_TRY(fp_check_choice(context, "phase", phase->kind, FP_PHASE_EVALUATE));
     FP_TRY(fp_check_count(context, "clients", phase->clients, 0, FP_MAX_CLIENTS));
     FP_TRY(fp_check_count(context, "sent", phase->sent, 0, FP_MAX_CLIENTS));
+    FP_TRY(fp_check_count(context, "failed", phase->failed, 0, FP_MAX_CLIENTS));
+    FP_TRY(fp_check_count(context, "wanted", phase->wanted, 0, FP_MAX_CLIENTS));
+    FP_TRY(fp_check_count(context, "rounds", phase->rounds, 0, FP_MAX_INTEGER));
+    FP_TRY(fp_check_count(context, "jobs_left_out", phase->jobs_left_out, 0, FP_MAX_TRACE_JOBS));
     FP_TRY(check_clock(context, phase->start_ms, phase->end_ms));
     FP_TRY(fp_check_real(context, "end_ms", phase->end_ms, phase->start_ms,
                          phase->start_ms + FP_MAX_MS));
@@ -75,25 +81,5 @@ fp_status fp_check_trace(const fp_trace *trace, fp_context *context)
         return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
                        "has %zu jobs, and the limit is %d: send its first lines", jobs,
                        FP_MAX_TRACE_JOBS);
-    return FP_OK;
-}
-
-fp_status fp_find_trace_peaks(fp_trace_peaks *peaks, const fp_trace *trace, fp_context *context)
-{
-    FP_TRY(fp_check_trace(trace, context));
-    *peaks = (fp_trace_peaks){0};
-    for (size_t i = 0; i < trace->phase_count; i++) {
-        const fp_trace_phase *phase = &trace->phases[i];
-        const int64_t cohort = FP_MAX(phase->sent, (int64_t)phase->job_count);
-        peaks->clients = FP_MAX(peaks->clients, FP_MAX(phase->clients, cohort));
-        if (phase->kind == FP_PHASE_TRAIN)
-            peaks->cohort = FP_MAX(peaks->cohort, cohort);
-        peaks->server_memory = fmax(peaks->server_memory, phase->server_memory);
-        peaks->model_bytes = fmax(peaks->model_bytes, phase->model_bytes);
-        for (size_t j = 0; j < phase->job_count; j++) {
-            peaks->client_memory = fmax(peaks->client_memory, phase->jobs[j].memory);
-            peaks->client_gpu_memory = fmax(peaks->client_gpu_memory, phase->jobs[j].gpu_memory);
-        }
-    }
     return FP_OK;
 }

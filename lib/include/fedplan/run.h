@@ -28,6 +28,8 @@ typedef struct fp_cost_spec {
     bool has_line;      /* the first two are meant even if both are 0, and replace a pilot's */
     bool has_cpu_share; /* it is meant even if it is 0 */
     double cpu_share;   /* CPUs that one job keeps busy */
+    bool has_gpu_share; /* it is meant even if it is 0. An evaluation's defaults to training's. */
+    double gpu_share;   /* the part of a GPU that one job keeps busy, from 0 to 1 */
 } fp_cost_spec;
 
 typedef struct fp_cost {
@@ -160,6 +162,7 @@ typedef struct fp_phase_plan {
     double message_ms; /* that each job holds its worker beside its cost */
     double phase_ms;   /* on the wall clock, beside the jobs */
     double server_ms;  /* after it, on both clocks */
+    double gpu_share;
 } fp_phase_plan;
 
 typedef struct fp_run_plan {

@@ -97,7 +97,7 @@ static fp_status add_option(fp_cluster_search *search, size_t index, int64_t mac
         (fp_option){.kind = index,
                     .machines = machines,
                     .pool = {FP_MIN(settings.at_once, FP_MAX_WORKERS), settings.shared_cpus,
-                             kind->has_speed ? kind->speed : 1},
+                             kind->has_speed ? kind->speed : 1, settings.clients_per_gpu},
                     .capped = settings.at_once < FP_MIN(settings.pool_size, useful)};
     return FP_OK;
 }

@@ -82,7 +82,7 @@ static fp_status take_flowers_pool(chosen_pool *chosen, fp_run_plan *plan, const
 static fp_status choose_pool(chosen_pool *chosen, fp_run_plan *plan, const fp_run *run)
 {
     const fp_run_spec *spec = run->spec;
-    *chosen = (chosen_pool){{spec->workers, spec->cores, spec->speed == 0 ? 1 : spec->speed},
+    *chosen = (chosen_pool){{spec->workers, spec->cores, spec->speed == 0 ? 1 : spec->speed, 0},
                             FP_MAX_WORKERS,
                             spec->clients_per_gpu > 0 ? spec->clients_per_gpu : FP_GPUS_NOT_KNOWN};
     if (spec->flower)

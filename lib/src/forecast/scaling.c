@@ -77,7 +77,7 @@ fp_status fp_trace_scaling(fp_run_plan *plan, const fp_run *run, fp_worker_pool 
     size_t own_index = count;
     pools[count] = own;
     for (size_t i = 0; i < count; i++) {
-        pools[i] = (fp_worker_pool){FP_MIN(sizes[i], most_workers), own.cores, own.speed};
+        pools[i] = fp_resize_pool(own, FP_MIN(sizes[i], most_workers));
         if (pools[i].workers == own.workers)
             own_index = i;
     }

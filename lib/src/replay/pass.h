@@ -12,7 +12,18 @@ typedef struct fp_worker_pool {
     int64_t workers;
     double cores; /* that they share, or 0 for as many as they want */
     double speed;
+    int64_t workers_per_gpu; /* the most on any one, or 0 if they share none */
 } fp_worker_pool;
+
+/* Another number of workers, on the same cores and spread over the same GPUs. */
+static inline fp_worker_pool fp_resize_pool(fp_worker_pool pool, int64_t workers)
+{
+    if (pool.workers_per_gpu > 0 && workers != pool.workers)
+        pool.workers_per_gpu =
+            fp_divide_up(workers, fp_divide_up(pool.workers, pool.workers_per_gpu));
+    pool.workers = workers;
+    return pool;
+}
 
 typedef struct fp_pass {
     int64_t trials;
@@ -41,19 +52,42 @@ typedef struct fp_pass {
 fp_status fp_simulate_sync(fp_pass *pass, const fp_run *run);
 fp_status fp_simulate_async(fp_pass *pass, const fp_run *run);
 
-/*
- * The share of all the pool's cores that one busy worker wants. With n of them busy, each runs
- * max(1, n * load) times slower. It is 0 if even a full pool has the CPUs that it wants.
- */
-static inline double fp_worker_load(const fp_phase *phase, fp_worker_pool pool)
+/* The time that the phase's mean job holds a worker. */
+static inline double fp_mean_hold_ms(const fp_phase *phase, double speed)
+{
+    return phase->mean_compute_ms / speed + phase->plan.message_ms + phase->mean_sleep_ms;
+}
+
+/* The share of all the pool's cores that one busy worker wants, or 0 if a full pool has enough. */
+static inline double fp_core_load(const fp_phase *phase, fp_worker_pool pool)
 {
     const fp_phase_plan *plan = &phase->plan;
     const double compute_ms = phase->mean_compute_ms / pool.speed;
-    const double hold_ms = compute_ms + plan->message_ms + phase->mean_sleep_ms;
+    const double hold_ms = fp_mean_hold_ms(phase, pool.speed);
     if (pool.cores == 0 || plan->cpu_share == 0 || hold_ms == 0)
         return 0;
     const double load = (plan->cpu_share * compute_ms + plan->message_ms) / hold_ms / pool.cores;
     return (double)pool.workers * load > 1 ? load : 0;
+}
+
+/*
+ * The same for the GPUs. Ray fills one GPU before the next, so a cohort that leaves workers idle
+ * may still crowd one. The fullest GPU sets the pace, since a phase waits for its last job.
+ */
+static inline double fp_gpu_load(const fp_phase *phase, fp_worker_pool pool)
+{
+    const int64_t busy = FP_MIN(pool.workers, phase->plan.cohort);
+    const int64_t on_one_gpu = FP_MIN(pool.workers_per_gpu, busy);
+    const double wanted_ms =
+        (double)on_one_gpu * phase->plan.gpu_share * phase->mean_compute_ms / pool.speed;
+    const double hold_ms = fp_mean_hold_ms(phase, pool.speed);
+    return wanted_ms > hold_ms ? wanted_ms / hold_ms / (double)busy : 0;
+}
+
+/* With n workers busy, each runs max(1, n * load) times slower. The scarcer resource decides. */
+static inline double fp_worker_load(const fp_phase *phase, fp_worker_pool pool)
+{
+    return fmax(fp_core_load(phase, pool), fp_gpu_load(phase, pool));
 }
 
 /* A stream for each kind of draw, so that adding one leaves the others as they were. */

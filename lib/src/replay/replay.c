@@ -64,7 +64,8 @@ static double workers_per_core(const fp_run *run, fp_worker_pool pool)
 bool fp_shares_cores_otherwise(const fp_run *run, fp_worker_pool pool)
 {
     const fp_pilot *pilot = run->spec->pilot;
-    const fp_worker_pool pilots_pool = {pilot->workers, pilot->cores, pool.speed};
+    const fp_worker_pool pilots_pool = {
+        .workers = pilot->workers, .cores = pilot->cores, .speed = pool.speed};
     return pilot->cores > 0 && workers_per_core(run, pool) != workers_per_core(run, pilots_pool);
 }
 
@@ -99,5 +100,5 @@ fp_spread fp_total_spread(const fp_run *run, fp_worker_pool pool, fp_spread tria
 
 bool fp_is_crowded(const fp_run *run, fp_worker_pool pool)
 {
-    return fp_worker_load(&run->train, pool) > 0 || fp_worker_load(&run->evaluate, pool) > 0;
+    return fp_core_load(&run->train, pool) > 0 || fp_core_load(&run->evaluate, pool) > 0;
 }

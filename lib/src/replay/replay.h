@@ -25,7 +25,7 @@ fp_spread fp_total_spread(const fp_run *run, fp_worker_pool pool, fp_spread tria
 /* Whether more of its workers take turns on a core than in the run's pilot, or fewer. */
 bool fp_shares_cores_otherwise(const fp_run *run, fp_worker_pool pool);
 
-/* Whether its workers slow each other down in some phase. */
+/* Whether its workers wait for a core in some phase. */
 bool fp_is_crowded(const fp_run *run, fp_worker_pool pool);
 
 #endif

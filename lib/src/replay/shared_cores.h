@@ -1,6 +1,6 @@
 /*
- * The wall clock of workers that want more CPUs than there are. All running jobs slow down alike,
- * so who runs when is the same as with enough CPUs, and only the clock stretches. Callers place
+ * The wall clock of workers that want more CPUs or GPUs than there are. All running jobs slow down
+ * alike, so who runs when is the same as with enough, and only the clock stretches. Callers place
  * their jobs as if there were enough, in order of start, and this turns those times into real ones.
  */
 #ifndef FEDPLAN_SHARED_CORES_H

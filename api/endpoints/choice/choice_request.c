@@ -42,6 +42,13 @@ static const api_field request_fields[] = {
     API_RESOURCES("speeds", request_type, speeds),
     API_REAL("time_margin", request_type, time_margin,
              .given = API_GIVEN(request_type, has_time_margin)),
+    API_MS("max_time_ms", request_type, max_time_ms,
+           .given = API_GIVEN(request_type, has_max_time)),
+    API_COUNT("max_side_by_side", request_type, max_side_by_side,
+              .given = API_GIVEN(request_type, has_max_side_by_side)),
+    API_FLAG("resume", request_type, resume),
+    API_LIST("setup", request_type, setup, setup_count, text, api_decode_text),
+    API_LIST("sbatch", request_type, sbatch, sbatch_count, text, api_decode_text),
     API_TEXT("app", request_type, app),
     API_LIST("run_configs", request_type, run_configs, run_config_count, text, api_decode_text),
 };

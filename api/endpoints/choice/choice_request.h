@@ -17,17 +17,26 @@ typedef struct api_choice_request {
     size_t machine_count;
     api_run_request run;
     fp_cluster_spec search; /* decoding fills its runs and its deadline */
+    int64_t max_side_by_side;
+    bool has_max_side_by_side;
 
     /* For Slurm. */
     fp_resources prices;
     fp_resources speeds;
     double time_margin;
     bool has_time_margin;
+    double max_time_ms;
+    bool has_max_time;
+    const char **sbatch; /* more options for the script's header */
+    size_t sbatch_count;
 
     /* For the script. */
     const char *app;
     const char **run_configs;
     size_t run_config_count;
+    const char **setup; /* lines of shell: the only text of a request that is code */
+    size_t setup_count;
+    bool resume;
 } api_choice_request;
 
 API_DECLARE_SCHEMA(api_choice_schema, api_choice_request);

@@ -9,6 +9,12 @@ static const api_field listing_fields[] = {
     API_TEXT("nodes", api_slurm_listings, nodes, .required = true),
     API_TEXT("partitions", api_slurm_listings, partitions, .refuses_null = true),
     API_TEXT("partition", api_slurm_listings, partition),
+    API_TEXT("qos", api_slurm_listings, qos),
+    API_TEXT("associations", api_slurm_listings, associations),
+    API_TEXT("user", api_slurm_listings, user),
+    API_TEXT("cluster", api_slurm_listings, cluster),
+    API_TEXT("account", api_slurm_listings, account),
+    API_TEXT("use_qos", api_slurm_listings, use_qos),
 };
 API_SCHEMA(api_slurm_schema, "Slurm", api_slurm_listings, listing_fields);
 

@@ -9,6 +9,13 @@ typedef struct api_slurm_listings {
     const char *nodes;
     const char *partitions;
     const char *partition;
+    /* Only cluster-plan reads the rest: sacctmgr's three listings, and names to keep to. */
+    const char *qos;
+    const char *associations;
+    const char *user; /* its listing, or just the name */
+    const char *cluster;
+    const char *account;
+    const char *use_qos;
     bool keeps_to_limits; /* no field: the endpoint applies each partition's limits itself */
 } api_slurm_listings;
 

@@ -12,6 +12,7 @@ extern "C" {
 #endif
 
 #define FP_SLURM_START_MS 300000.0 /* added to each time limit, for Ray and Flower to start */
+#define FP_SLURM_SIGNAL_MS 60000.0 /* before its time limit, a job of a chain is told to requeue */
 
 typedef struct fp_slurm_gpus {
     const char *type; /* as in gpu:a100:4, or NULL */
@@ -83,6 +84,8 @@ typedef struct fp_slurm_plan {
     /* Nodes that could be granted for the best choice, but whose GPUs are not those planned for. */
     const char **avoided_nodes;
     size_t avoided_count;
+    /* With `resume`: how often a job of the best choice may requeue itself, with some to spare. */
+    int64_t max_requeues;
 } fp_slurm_plan;
 
 /*

@@ -1655,6 +1655,15 @@ components:
         trials: {$ref: '#/components/schemas/Count'}
         jobs: {$ref: '#/components/schemas/Count', description: Over all trials.}
         seed: {$ref: '#/components/schemas/Seed'}
+        first_trial:
+          description: "With `events`: what a run that follows them needs besides."
+          type: object
+          additionalProperties: false
+          required: [complete]
+          properties:
+            complete: {type: boolean, description: "False if `max_events` left jobs out."}
+            device_ms: {type: number, description: "If complete: the trial's end on the device clock."}
+            buffer: {type: integer, description: "In async mode: the updates in each version."}
         events: {type: array, items: {$ref: '#/components/schemas/Event'}}
         warnings: {$ref: '#/components/schemas/Warnings'}
         notes: {$ref: '#/components/schemas/Notes'}

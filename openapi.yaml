@@ -1474,6 +1474,11 @@ components:
         model_bytes: {type: number, minimum: 0}
         server_memory: {type: number, minimum: 0}
         jobs: {type: array, items: {$ref: '#/components/schemas/TraceJob'}}
+        failed: {type: integer, minimum: 0, maximum: 2000000, description: Replies that were errors.}
+        wanted: {type: integer, minimum: 0, maximum: 2000000, description: "The cohort that the strategy asked for, where a pilot sent only a sample of it."}
+        rounds: {$ref: '#/components/schemas/Count', description: "Of the whole run."}
+        jobs_left_out: {type: integer, minimum: 0, maximum: 2000000, description: "Jobs that reported, and that /stats had no room to keep."}
+        run_config: {type: object, description: "The app's run config, without its secrets."}
     TraceJob:
       type: object
       description: Its times are on its host's clock. Other fields are ignored.
@@ -1490,6 +1495,8 @@ components:
         cpu_ms: {type: number, minimum: 0}
         memory: {type: number, minimum: 0, description: "Private memory, without Ray's shared store."}
         gpu_memory: {type: number, minimum: 0}
+        children_cpu_ms: {type: number, minimum: 0, description: "The part of `cpu_ms` that its child processes took."}
+        children_memory: {type: number, minimum: 0, description: "Its child processes' memory, which is not in `memory`."}
     RunRequest:
       type: object
       additionalProperties: false

@@ -925,6 +925,12 @@ components:
         nodes: {type: string, description: "The output of `scontrol show nodes`, with or without `-o`."}
         partitions: {type: string, description: "The output of `scontrol show partitions`, for their limits."}
         partition: {type: string, description: Leaves out the nodes of other partitions.}
+        qos: {type: string, description: "For cluster-plan: the output of `sacctmgr -P show qos`."}
+        associations: {type: string, description: "For cluster-plan: the output of `sacctmgr -P show assoc`, with the columns that docs/slurm-limits.md names."}
+        user: {type: string, description: "For cluster-plan: the output of `sacctmgr -P show user $USER`, or just the name."}
+        cluster: {type: string, description: "For cluster-plan: the ClusterName, where the user has associations on several."}
+        account: {type: string, description: "For cluster-plan. Left out, each account that the user may use is tried."}
+        use_qos: {type: string, description: "For cluster-plan. Left out, each QOS that the user may use is tried."}
     KubeRay:
       type: [object, string]
       additionalProperties: true
@@ -1726,6 +1732,11 @@ components:
         prices: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount'}, description: "On Slurm: of a GPU-hour, or a CPU-hour for a client with no GPU, by GPU type or partition."}
         speeds: {type: object, additionalProperties: {$ref: '#/components/schemas/Amount', minimum: 1.0e-6}, description: "On Slurm: by GPU type or partition."}
         time_margin: {type: number, minimum: 0, maximum: 10, default: 0.2, description: "On Slurm: the share of the run's p95 that `--time` adds to it, besides 5 minutes to start."}
+        max_time_ms: {$ref: '#/components/schemas/Duration', exclusiveMinimum: 0, description: "On Slurm: your own cap on one job's `--time`."}
+        max_side_by_side: {type: integer, minimum: 1, maximum: 1000000, description: "Your own cap on the runs at a time. Only this throttles a job array."}
+        resume: {type: boolean, default: false, description: "The app can go on from a checkpoint, so on Slurm a long run may be a chain of jobs."}
+        setup: {type: array, items: {type: string}, description: "Lines of shell that run first on each node. This is the only text of a request that is code."}
+        sbatch: {type: array, items: {type: string}, description: "On Slurm: more options for the header, one an entry, such as `--mail-type=END`. One that the plan sets itself is refused."}
         app: {type: string, default: ., description: "The folder that the script gives to `flwr run`."}
         run_configs: {type: array, items: {type: string}, description: "A `--run-config` for each run."}
     ClusterChoice:
@@ -1735,6 +1746,9 @@ components:
       properties:
         machine: {type: string, description: "The kind's name. On Slurm it is the GPU type, or else `gpu` or `cpu`."}
         partition: {type: string}
+        account: {type: string, description: "On Slurm, where it is known or named. The script asks for it."}
+        qos: {type: string, description: "On Slurm, where it is known or named. The script asks for it."}
+        jobs_per_run: {type: integer, description: "On Slurm: the jobs that a run's p95 and `time_margin` take. It is above 1 only with `resume`."}
         machines_per_run: {type: integer}
         side_by_side: {type: integer}
         pool_size: {type: integer}
@@ -1772,6 +1786,8 @@ components:
             properties:
               machine: {type: string}
               partition: {type: string}
+              account: {type: string}
+              qos: {type: string}
               reason: {type: string}
         price_unit: {enum: [price, gpu-hours, cpu-hours]}
         runs: {type: integer}

@@ -105,6 +105,18 @@ static void write_events(api_buffer *out, const fp_run_plan *plan, bool sync)
     api_close_list(out);
 }
 
+/* What a run that follows the events needs, and cannot tell from them. */
+static void write_first_trial(api_buffer *out, const fp_run_plan *plan, const fp_run_spec *spec)
+{
+    api_open_object(out, "first_trial");
+    api_write_flag(out, "complete", !plan->events_are_cut);
+    if (!plan->events_are_cut)
+        api_write_real(out, "device_ms", plan->events_device_ms);
+    if (!is_sync(spec))
+        api_write_count(out, "buffer", spec->training.buffer);
+    api_close_object(out);
+}
+
 void api_write_run_json(api_buffer *out, const fp_run_plan *plan, const fp_run_spec *spec)
 {
     write_clocks(out, plan, is_sync(spec));
@@ -126,8 +138,10 @@ void api_write_run_json(api_buffer *out, const fp_run_plan *plan, const fp_run_s
     api_write_count(out, "jobs", plan->jobs);
     api_write_count(out, "seed", spec->seed);
     write_optional_parts(out, plan, spec);
-    if (spec->events)
+    if (spec->events) {
+        write_first_trial(out, plan, spec);
         write_events(out, plan, is_sync(spec));
+    }
 }
 
 static void write_event_table(api_buffer *out, const fp_run_plan *plan, bool sync)

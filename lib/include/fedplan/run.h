@@ -192,6 +192,10 @@ typedef struct fp_run_plan {
     double startup_ms;
     double model_bytes;
     double up_bytes, down_bytes; /* in one trial, on average */
+
+    /* With `events`: whether max_events left any out, and else the trial's end on the devices. */
+    bool events_are_cut;
+    double events_device_ms;
 } fp_run_plan;
 
 /* docs/run-plan.md and docs/pilot.md list its warnings. */

@@ -198,6 +198,8 @@ static fp_status list_events(fp_run_plan *plan, const fp_run *run, fp_worker_poo
     FP_TRY(fp_play_pass(&pass, run));
     plan->events = pass.events;
     plan->event_count = FP_MIN(pass.event_count, (size_t)wanted);
+    plan->events_are_cut = wanted < jobs;
+    plan->events_device_ms = fp_tidy_ms(pass.device_ms[0]);
     for (fp_event *event = plan->events; event < plan->events + plan->event_count; event++) {
         event->start_ms = fp_tidy_ms(run->startup_ms + event->start_ms);
         event->end_ms = fp_tidy_ms(run->startup_ms + event->end_ms);

@@ -21,9 +21,17 @@ typedef struct fp_machine_kind {
     int64_t max_count;   /* over all the runs that go side by side */
     int64_t min_per_run; /* 0 is 1 */
     int64_t max_per_run; /* 0 leaves that to max_count */
-    double max_run_ms;   /* above 0, the most that run_ms.p95 may be */
+    double max_run_ms;   /* above 0, the most that run_ms.p95 may be, before any new starts */
     bool has_speed;      /* or else 1 */
     double speed;        /* divides a job's cost */
+    int64_t max_side_by_side; /* of runs; 0 leaves that to max_count */
+    /*
+     * Above 0, a longer run is a chain of jobs that each work for job_ms at most. Each new job adds
+     * restart_ms, the run's own start-up and the round that was cut off.
+     */
+    double job_ms;
+    double restart_ms;
+    double job_margin; /* the share of run_ms.p95 that jobs_per_run allows for on top */
 } fp_machine_kind;
 
 typedef struct fp_cluster_spec {
@@ -38,6 +46,7 @@ typedef struct fp_cluster_spec {
     int64_t runs;
     bool has_deadline;
     double deadline_ms;
+    int64_t max_side_by_side; /* of runs, on any kind; 0 is no cap */
 } fp_cluster_spec;
 
 typedef struct fp_cluster_choice {
@@ -48,6 +57,7 @@ typedef struct fp_cluster_choice {
     fp_spread run_ms;
     fp_spread total_ms;
     double price;
+    int64_t jobs_per_run; /* 1 unless the kind has a job_ms */
 } fp_cluster_choice;
 
 typedef enum fp_rejection {

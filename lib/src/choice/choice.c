@@ -45,7 +45,8 @@ static fp_status describe(fp_cluster_choice *choice, const fp_option *option, in
                                   .total_ms = {fp_tidy_ms(turns * run_ms.p05),
                                                fp_tidy_ms(turns * run_ms.p50),
                                                fp_tidy_ms(turns * run_ms.p95)},
-                                  .price = option->price};
+                                  .price = option->price,
+                                  .jobs_per_run = option->jobs};
     return fp_plan_option(&choice->settings, search, option->kind, option->machines,
                           search->context);
 }

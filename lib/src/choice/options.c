@@ -26,6 +26,10 @@ static fp_status check_kind(const fp_machine_kind *kind, fp_context *context)
     FP_TRY(fp_check_count(context, "min_per_run", kind->min_per_run, 0, FP_MAX_INTEGER));
     FP_TRY(fp_check_count(context, "max_per_run", kind->max_per_run, 0, FP_MAX_INTEGER));
     FP_TRY(fp_check_real(context, "max_run_ms", kind->max_run_ms, 0, INFINITY));
+    FP_TRY(fp_check_count(context, "max_side_by_side", kind->max_side_by_side, 0, FP_MAX_INTEGER));
+    FP_TRY(fp_check_real(context, "job_ms", kind->job_ms, 0, INFINITY));
+    FP_TRY(fp_check_real(context, "restart_ms", kind->restart_ms, 0, FP_MAX_MS));
+    FP_TRY(fp_check_real(context, "job_margin", kind->job_margin, 0, 10));
     return kind->has_speed
                ? fp_check_real(context, "speed", kind->speed, FP_MIN_SPEED, FP_MAX_SPEED)
                : FP_OK;

@@ -31,6 +31,8 @@ typedef struct fp_option {
     /* These follow the candidate, and so are hopeful until it has been replayed. */
     fp_spread run_ms;
     double price;
+    int64_t jobs;  /* in the chain of one run */
+    double own_ms; /* run_ms.p95 without what a chain adds */
 } fp_option;
 
 typedef struct fp_cluster_search {
@@ -80,14 +82,19 @@ static inline const fp_machine_kind *fp_kind_of(const fp_cluster_search *search,
 static inline bool fp_is_too_long(const fp_cluster_search *search, const fp_option *option)
 {
     const double most_ms = fp_kind_of(search, option)->max_run_ms;
-    return most_ms > 0 && option->run_ms.p95 > most_ms;
+    return most_ms > 0 && option->own_ms > most_ms;
 }
 
-/* How many times the runs follow each other, with as many side by side as max_count allows. */
+/* How many times the runs follow each other, with as many side by side as the limits allow. */
 static inline int64_t fp_fewest_turns(const fp_cluster_search *search, const fp_option *option)
 {
-    return fp_divide_up(search->spec->runs,
-                        fp_kind_of(search, option)->max_count / option->machines);
+    const fp_machine_kind *kind = fp_kind_of(search, option);
+    int64_t side_by_side = kind->max_count / option->machines;
+    if (kind->max_side_by_side > 0)
+        side_by_side = FP_MIN(side_by_side, kind->max_side_by_side);
+    if (search->spec->max_side_by_side > 0)
+        side_by_side = FP_MIN(side_by_side, search->spec->max_side_by_side);
+    return fp_divide_up(search->spec->runs, side_by_side);
 }
 
 static inline double fp_soonest_ms(const fp_cluster_search *search, const fp_option *option)

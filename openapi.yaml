@@ -45,7 +45,7 @@ paths:
       responses:
         '200':
           description: The plan.
-          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}, Fedplan-Notes: {$ref: '#/components/headers/Notes'}}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/PoolPlan'}
@@ -98,7 +98,7 @@ paths:
       responses:
         '200':
           description: The plan.
-          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}, Fedplan-Notes: {$ref: '#/components/headers/Notes'}}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/FlowerSettings'}
@@ -198,7 +198,7 @@ paths:
       responses:
         '200':
           description: The plan.
-          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}, Fedplan-Notes: {$ref: '#/components/headers/Notes'}}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/CpuPinning'}
@@ -250,7 +250,7 @@ paths:
       responses:
         '200':
           description: The plan.
-          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}, Fedplan-Notes: {$ref: '#/components/headers/Notes'}}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/DelaySchedule'}
@@ -306,7 +306,7 @@ paths:
       responses:
         '200':
           description: The plan.
-          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}, Fedplan-Notes: {$ref: '#/components/headers/Notes'}}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/BalancePlan'}
@@ -366,7 +366,7 @@ paths:
       responses:
         '200':
           description: The plan.
-          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}, Fedplan-Notes: {$ref: '#/components/headers/Notes'}}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/SplitPlan'}
@@ -419,7 +419,7 @@ paths:
       responses:
         '200':
           description: The plan.
-          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}, Fedplan-Notes: {$ref: '#/components/headers/Notes'}}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/AllocationPlan'}
@@ -469,7 +469,7 @@ paths:
       responses:
         '200':
           description: The plan.
-          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}, Fedplan-Notes: {$ref: '#/components/headers/Notes'}}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Schedule'}
@@ -518,7 +518,7 @@ paths:
       responses:
         '200':
           description: The plan.
-          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}, Fedplan-Notes: {$ref: '#/components/headers/Notes'}}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/RunPlan'}
@@ -580,7 +580,7 @@ paths:
       responses:
         '200':
           description: The plan.
-          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}}
+          headers: {Fedplan-Warnings: {$ref: '#/components/headers/Warnings'}, Fedplan-Notes: {$ref: '#/components/headers/Notes'}}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/ClusterPlan'}
@@ -820,6 +820,9 @@ components:
       {name: run, in: query, schema: {type: string, minLength: 1, maxLength: 200},
        description: "Keeps one experiment's totals apart from the default run's. At most 200 bytes, and 1,000 runs."}
   headers:
+    Notes:
+      description: The notes' codes, in the same form as the warnings'.
+      schema: {type: string}
     Warnings:
       description: The warnings' codes, each once, separated by commas. It is left out if there are none.
       schema: {type: string}
@@ -849,6 +852,7 @@ components:
         num_cpus: {$ref: '#/components/schemas/Amount'}
         num_gpus: {$ref: '#/components/schemas/Amount'}
         memory: {$ref: '#/components/schemas/Amount'}
+        unified_memory: {type: boolean, description: "Its CPUs and GPUs draw on one memory, so a client's `memory` and `gpu_memory` both count against `memory`. `nvidia_smi` implies it for chips such as the GB10."}
         gpu_memory:
           description: Of one GPU, or a list with an amount for each.
           oneOf: [{$ref: '#/components/schemas/Amount'}, {type: array, items: {$ref: '#/components/schemas/Amount'}}]

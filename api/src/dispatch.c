@@ -175,6 +175,7 @@ static void finish_reply(const api_call *call)
         api_refuse_warned(reply, warnings);
     } else {
         api_list_warning_codes(reply->warning_codes, sizeof reply->warning_codes, warnings);
+        api_list_warning_codes(reply->note_codes, sizeof reply->note_codes, call->context->notes);
         api_buffer_trim(call->out);
     }
 }

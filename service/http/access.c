@@ -93,6 +93,6 @@ void access_add_cors_headers(struct MHD_Response *response, struct MHD_Connectio
         MHD_add_response_header(response, "Access-Control-Max-Age", "600");
     } else {
         MHD_add_response_header(response, "Access-Control-Expose-Headers",
-                                "Fedplan-Warnings, Retry-After");
+                                "Fedplan-Warnings, Fedplan-Notes, Retry-After");
     }
 }

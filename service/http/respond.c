@@ -26,6 +26,8 @@ static void add_headers(struct MHD_Response *response, const api_reply *reply)
         MHD_add_response_header(response, "Allow", reply->allow);
     if (reply->warning_codes[0])
         MHD_add_response_header(response, "Fedplan-Warnings", reply->warning_codes);
+    if (reply->note_codes[0])
+        MHD_add_response_header(response, "Fedplan-Notes", reply->note_codes);
     if (reply->status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer realm=\"fedplan\"");
     if (reply->status == MHD_HTTP_SERVICE_UNAVAILABLE)

@@ -86,6 +86,7 @@ typedef struct api_reply {
     const char *content_type;
     char allow[32];           /* for a 405 or OPTIONS */
     char warning_codes[1024]; /* each code once, between commas. The whole registry fits. */
+    char note_codes[256];     /* likewise */
     api_buffer body;          /* the caller releases it */
 } api_reply;
 

@@ -1,6 +1,6 @@
 #include "cluster.h"
 
-#include "gpu_memory.h"
+#include "gpus/gpu_memory.h"
 #include "kuberay/manifest.h"
 #include "machine.h"
 #include "ray.h"
@@ -81,6 +81,7 @@ fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *requ
                        cluster->importer->key);
     FP_TRY(cluster->importer->import(cluster, request, call));
     cluster->spec.nodes = cluster->nodes;
+    FP_TRY(api_size_mig_slices(cluster, context));
     if (request->clients_are_actors)
         cluster->spec.scheduler = FP_SCHEDULER_RAY;
     FP_TRY(api_apply_reserve(&cluster->spec, &request->reserve, context));
@@ -122,4 +123,17 @@ fp_status api_trace_error(fp_status status, const api_cluster *cluster, fp_conte
         trace_to_node(cluster, context);
     }
     return status;
+}
+
+void api_place_remarks(const api_cluster *cluster, size_t mark, const char *parent,
+                       fp_context *context)
+{
+    const char *slash = parent[0] ? "/" : "";
+    if (cluster->client_at)
+        fp_point_remarks(context, mark, fp_at("%s%sclient", parent, slash).text,
+                         fp_at("%s%s%s", parent, slash, cluster->client_at));
+    if (cluster->importer->place_of)
+        fp_point_remarks(context, mark, fp_at("%s%snodes", parent, slash).text,
+                         cluster->nodes_at ? fp_at("%s%s%s", parent, slash, cluster->nodes_at)
+                                           : fp_at("%s", parent));
 }

@@ -33,4 +33,11 @@ fp_status api_check_units(const fp_pool_spec *spec, const api_cluster *cluster,
 /* Passes a planner's status on, and moves its error from the spec to the request's own fields. */
 fp_status api_trace_error(fp_status status, const api_cluster *cluster, fp_context *context);
 
+/*
+ * The same for a planner's remarks since `mark`: those about a listing's node point at the listing.
+ * `parent` is the path that they stand under by now, such as "flower", or "".
+ */
+void api_place_remarks(const api_cluster *cluster, size_t mark, const char *parent,
+                       fp_context *context);
+
 #endif

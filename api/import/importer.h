@@ -10,6 +10,7 @@ typedef struct api_client {
     fp_amounts amounts;
     bool has_memory; /* so that a typed 0 wins over a pilot */
     bool has_gpu_memory;
+    bool has_num_gpus;
 } api_client;
 
 /* Each member that a user types is an amount or a percentage. See fp_pool_spec. */

@@ -99,16 +99,16 @@ static fp_status warn_if_cut_short(const json_t *page, const json_t *list, fp_co
     const json_t *kept = json_object_get(page, "num_after_truncation");
     if (json_number_value(json_object_get(page, "num_filtered")) > listed ||
         total > (kept ? json_number_value(kept) : listed))
-        return fp_warn(context, FP_CODE(listing_truncated),
-                       "Ray listed %.0f of its %.0f nodes, so the pool may be larger. Ask for "
-                       "/api/v0/nodes?limit=10000.",
-                       listed, total);
+        return fp_warn_at(context, fp_at("ray"), FP_CODE(listing_truncated),
+                          "Ray listed %.0f of its %.0f nodes, so the pool may be larger. Ask for "
+                          "/api/v0/nodes?limit=10000.",
+                          listed, total);
     if (!page && listed == DEFAULT_LISTING_LIMIT &&
         json_object_get(json_array_get(list, 0), "state"))
-        return fp_warn(context, FP_CODE(listing_truncated),
-                       "The listing has just %d nodes, which is where `ray list nodes` stops by "
-                       "default, so the pool may be larger. Add --limit 10000.",
-                       DEFAULT_LISTING_LIMIT);
+        return fp_warn_at(context, fp_at("ray"), FP_CODE(listing_truncated),
+                          "The listing has just %d nodes, which is where `ray list nodes` stops by "
+                          "default, so the pool may be larger. Add --limit 10000.",
+                          DEFAULT_LISTING_LIMIT);
     return FP_OK;
 }
 

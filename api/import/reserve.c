@@ -103,10 +103,12 @@ fp_status api_apply_reserve(fp_pool_spec *spec, const api_reserve *reserve, fp_c
     const fp_resources *kept = &reserve->amounts.resources;
     for (size_t i = 0; i < kept->count && i < FP_MAX_CLIENT_RESOURCES; i++) {
         if (!names(&spec->client.resources, kept->items[i].name))
-            return fp_warn(context, FP_CODE(ignored_field),
-                           "The reserve of \"%.100s\" has no effect, since the client asks for no "
-                           "resource of that name.",
-                           kept->items[i].name);
+            return fp_warn_at(
+                context, fp_at("reserve/resources/%.150s", fp_at_key(kept->items[i].name).text),
+                FP_CODE(ignored_field),
+                "The reserve of \"%.100s\" has no effect, since the client asks for no "
+                "resource of that name.",
+                kept->items[i].name);
     }
     return FP_OK;
 }

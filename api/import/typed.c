@@ -1,7 +1,7 @@
 #include "typed.h"
 
 #include "amounts.h"
-#include "gpu_memory.h"
+#include "gpus/gpu_memory.h"
 #include "nvidia_smi/listing.h"
 
 #include <fedplan/decimal.h>
@@ -10,6 +10,7 @@ typedef struct typed_node {
     fp_node node;
     bool has_num_gpus;
     bool has_gpu_memory;
+    bool has_unified_memory;
     const char *nvidia_smi;
 } typed_node;
 
@@ -21,6 +22,8 @@ static const api_field node_fields[] = {
     API_AMOUNT("memory", typed_node, node.memory),
     API_FIELD("gpu_memory", typed_node, node.gpu_memory, api_decode_gpu_memory,
               .given = API_GIVEN(typed_node, has_gpu_memory)),
+    API_FLAG("unified_memory", typed_node, node.unified_memory,
+             .given = API_GIVEN(typed_node, has_unified_memory)),
     API_RESOURCES("resources", typed_node, node.resources),
     API_TEXT("nvidia_smi", typed_node, nvidia_smi, .refuses_null = true),
 };
@@ -42,6 +45,8 @@ fp_status api_decode_node(void *member, json_t *value, const api_field *field, f
                        "is %s, but nvidia_smi lists %zu: leave it out, and list only the GPUs to "
                        "use, as `nvidia-smi -i` does",
                        fp_show_real(typed.node.num_gpus).text, node->gpu_memory.count);
+    if (typed.has_unified_memory)
+        node->unified_memory = typed.node.unified_memory;
     if (typed.has_gpu_memory)
         FP_TRY_IN(context, fp_at("gpu_memory"),
                   api_set_gpu_memory(node, &typed.node.gpu_memory, context));
@@ -50,7 +55,8 @@ fp_status api_decode_node(void *member, json_t *value, const api_field *field, f
 
 static const api_field client_fields[] = {
     API_AMOUNT("num_cpus", api_client, amounts.num_cpus),
-    API_AMOUNT("num_gpus", api_client, amounts.num_gpus),
+    API_AMOUNT("num_gpus", api_client, amounts.num_gpus,
+               .given = API_GIVEN(api_client, has_num_gpus)),
     API_AMOUNT("memory", api_client, amounts.memory, .given = API_GIVEN(api_client, has_memory)),
     API_AMOUNT("gpu_memory", api_client, amounts.gpu_memory,
                .given = API_GIVEN(api_client, has_gpu_memory)),
@@ -65,11 +71,13 @@ static fp_status import_nodes(api_cluster *cluster, const api_cluster_request *r
     cluster->nodes = request->nodes;
     cluster->spec.node_count = request->node_count;
     for (size_t i = 0; i < request->node_count; i++) {
-        if (request->nodes[i].num_gpus == 0 && request->nodes[i].gpu_memory.each > 0)
-            return fp_warn(
-                call->context, FP_CODE(ignored_field),
-                "Node %zu has \"gpu_memory\" but no \"num_gpus\", so it counts as having no GPU.",
-                i);
+        const fp_node *node = &request->nodes[i];
+        const fp_path label = node->name ? fp_at("Node \"%.100s\"", node->name) : fp_at("A node");
+        if (node->num_gpus == 0 && node->gpu_memory.each > 0)
+            return fp_warn_at(
+                call->context, fp_at("nodes/%zu/num_gpus", i), FP_CODE(ignored_field),
+                "%s has \"gpu_memory\" but no \"num_gpus\", so it counts as having no GPU.",
+                label.text);
     }
     return FP_OK;
 }

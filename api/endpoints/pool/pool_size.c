@@ -19,28 +19,15 @@ bool api_reserves_uncounted_gpu_memory(const fp_pool_spec *pool)
             pool->gpu_reserves);
 }
 
-static fp_status warn_of_uncounted_reserve(const fp_pool_spec *pool, fp_context *context)
-{
-    const char *missing = NULL;
-    if (api_reserves_uncounted_memory(pool))
-        missing = "memory";
-    else if (api_reserves_uncounted_gpu_memory(pool))
-        missing = "gpu_memory";
-    if (!missing)
-        return FP_OK;
-    return fp_warn(context, FP_CODE(memory_not_counted),
-                   "The client has no \"%s\", so the count cannot keep the reserve of it free. "
-                   "Give client.%s.",
-                   missing, missing);
-}
-
 fp_status api_plan_pool(fp_pool_plan *plan, api_cluster *cluster,
                         const api_cluster_request *request, api_call *call)
 {
     FP_TRY(api_load_cluster(cluster, request, call));
     fp_context *context = call->context;
+    const size_t mark = fp_mark_remarks(context);
     FP_TRY(api_trace_error(fp_plan_pool(plan, &cluster->spec, context), cluster, context));
-    return warn_of_uncounted_reserve(&cluster->spec, context);
+    api_place_remarks(cluster, mark, "", context);
+    return FP_OK;
 }
 
 static void write_json(api_buffer *out, const fp_pool_plan *plan, const api_cluster *cluster)

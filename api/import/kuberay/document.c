@@ -6,12 +6,15 @@
 
 static const struct ray_kind {
     const char *name;
-    const char *member; /* of its spec, which holds the cluster's; NULL if they are the same */
+    const char *members[3]; /* that lead from the manifest to the cluster's spec */
 } ray_kinds[] = {
-    {"RayCluster", NULL},
-    {"RayJob", "rayClusterSpec"},
-    {"RayService", "rayClusterConfig"},
+    {"RayCluster", {"spec"}},
+    {"RayJob", {"spec", "rayClusterSpec"}},
+    {"RayService", {"spec", "rayClusterConfig"}},
+    {"RayCronJob", {"spec", "jobTemplate", "rayClusterSpec"}},
 };
+
+#define KINDS "RayCluster, RayJob, RayCronJob or RayService"
 
 static const char *kind_of(const json_t *manifest)
 {
@@ -42,11 +45,14 @@ static fp_status consider(api_kuberay_document *document, json_t *root, json_t *
                 "is %s, which makes a second Ray cluster: give only the one that Flower runs on",
                 kind->name),
             &document->yaml, root, context);
-    json_t *spec = json_object_get(manifest, "spec");
     document->root = root;
-    document->spec = kind->member ? json_object_get(spec, kind->member) : spec;
-    document->spec_at = kind->member ? fp_at("%sspec/%s", manifest_at.text, kind->member)
-                                     : fp_at("%sspec", manifest_at.text);
+    document->manifest = document->spec = manifest;
+    document->spec_at = manifest_at;
+    for (size_t i = 0; i < FP_COUNT_OF(kind->members) && kind->members[i]; i++) {
+        document->spec = json_object_get(document->spec, kind->members[i]);
+        document->spec_at =
+            fp_at("%.150s%s%.20s", document->spec_at.text, i ? "/" : "", kind->members[i]);
+    }
     return FP_OK;
 }
 
@@ -73,8 +79,7 @@ static fp_status refuse_other(const json_t *first, fp_context *context)
         advice = fp_at("the first has the kind \"%.60s\". `kubectl get raycluster NAME -o yaml` "
                        "prints one",
                        kind_of(first));
-    return fp_fail(context, FP_INVALID, FP_HERE,
-                   "has no document whose kind is RayCluster, RayJob or RayService: %s",
+    return fp_fail(context, FP_INVALID, FP_HERE, "has no document whose kind is " KINDS ": %s",
                    advice.text);
 }
 
@@ -87,8 +92,7 @@ fp_status api_find_kuberay_document(api_kuberay_document *document, json_t *give
         return document->root ? FP_OK : refuse_other(given, context);
     }
     if (!json_is_string(given))
-        return api_wrong_type(context, given,
-                              "a RayCluster, RayJob or RayService, as an object or as YAML text");
+        return api_wrong_type(context, given, "a " KINDS ", as an object or as YAML text");
     FP_TRY(api_read_yaml(&document->yaml, json_string_value(given), context));
     const json_t *documents = document->yaml.documents;
     for (size_t i = 0; i < json_array_size(documents); i++)

@@ -5,9 +5,10 @@
 #include "import/yaml.h"
 
 typedef struct api_kuberay_document {
-    api_yaml yaml; /* zeroed if the request gave JSON */
-    json_t *root;  /* the document, which may be a List that holds the manifest */
-    json_t *spec;  /* the cluster's, or NULL if the manifest lacks it */
+    api_yaml yaml;          /* zeroed if the request gave JSON */
+    json_t *root;           /* the document, which may be a List that holds the manifest */
+    const json_t *manifest; /* the root, or an item of a List */
+    json_t *spec;           /* the cluster's, or NULL if the manifest lacks it */
     fp_path spec_at;
 } api_kuberay_document;
 

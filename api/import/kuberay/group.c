@@ -76,6 +76,14 @@ static bool mentions_ray_start(const json_t *words)
     return false;
 }
 
+bool api_kuberay_overwrites_command(const json_t *object)
+{
+    const json_t *annotations = json_object_get(json_object_get(object, "metadata"), "annotations");
+    const json_t *value = json_object_get(annotations, "ray.io/overwrite-container-cmd");
+    return json_is_true(value) ||
+           (json_is_string(value) && strcasecmp(json_string_value(value), "true") == 0);
+}
+
 static fp_status read_container(api_kuberay_group *group, group_spec *spec, fp_context *context)
 {
     const json_t *container =
@@ -85,7 +93,9 @@ static fp_status read_container(api_kuberay_group *group, group_spec *spec, fp_c
                        "needs spec.containers, whose first entry runs Ray");
     group->starts_ray_itself = mentions_ray_start(json_object_get(container, "command")) ||
                                mentions_ray_start(json_object_get(container, "args"));
+    group->overwrites_command = api_kuberay_overwrites_command(spec->template);
     json_t *resources = json_object_get(container, "resources");
+    group->claims_devices = json_array_size(json_object_get(resources, "claims")) > 0;
     if (resources && !json_is_null(resources))
         FP_TRY_IN(context, fp_at(API_KUBERAY_CONTAINER_AT "/resources"),
                   api_decode_members(&spec->sources, resources, &container_schema, context));
@@ -139,6 +149,9 @@ fp_status api_read_kuberay_group(api_kuberay_group *group, json_t *spec, bool is
         FP_TRY(count_pods(group, &decoded, context));
     FP_TRY(read_container(group, &decoded, context));
     FP_TRY(api_read_kuberay_resources(&group->node, &decoded.sources, wanted, context));
+    const char *mig_type = api_kuberay_mig_type(&decoded.sources);
+    if (mig_type)
+        group->gpu_model = mig_type;
     group->lists_memory = group->node.memory >= 0;
     group->node.memory = fmax(group->node.memory, 0);
     FP_TRY(round_cpus(group, context));

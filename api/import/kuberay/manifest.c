@@ -23,7 +23,7 @@ static API_SCHEMA(spec_schema, NULL, cluster_spec, spec_fields, .open = true);
 
 /* The first group that each warning applies to. */
 typedef struct doubts {
-    api_kuberay_group growing, rounded, unlimited, self_started, tiny;
+    api_kuberay_group growing, rounded, unlimited, self_started, overwritten, claiming, tiny;
 } doubts;
 
 static fp_path group_at(size_t index)
@@ -31,22 +31,27 @@ static fp_path group_at(size_t index)
     return index == 0 ? fp_at("headGroupSpec") : fp_at("workerGroupSpecs/%zu", index - 1);
 }
 
-static void note(api_kuberay_group *first, const api_kuberay_group *group, bool applies)
+static void keep_first(api_kuberay_group *first, const api_kuberay_group *group, bool applies)
 {
     if (applies && !first->node.name)
         *first = *group;
 }
 
-static void note_doubts(doubts *found, const api_kuberay_group *group, const cluster_spec *spec,
-                        const fp_amounts *client)
+static void gather_doubts(doubts *found, const api_kuberay_group *group, const cluster_spec *spec,
+                          const fp_amounts *client)
 {
     const fp_node *node = &group->node;
     const bool takes_clients = node->count > 0 && node->num_cpus > 0;
-    note(&found->growing, group, spec->autoscales && group->can_grow);
-    note(&found->rounded, group, takes_clients && group->fractional_cpus > 0);
-    note(&found->unlimited, group, takes_clients && client->memory > 0 && !group->lists_memory);
-    note(&found->self_started, group, node->count > 0 && group->starts_ray_itself);
-    note(&found->tiny, group, takes_clients && group->lists_memory && node->memory < 0x1p20);
+    keep_first(&found->growing, group, spec->autoscales && group->can_grow);
+    keep_first(&found->rounded, group, takes_clients && group->fractional_cpus > 0);
+    keep_first(&found->unlimited, group,
+               takes_clients && client->memory > 0 && !group->lists_memory);
+    keep_first(&found->self_started, group, node->count > 0 && group->starts_ray_itself);
+    keep_first(&found->overwritten, group,
+               node->count > 0 && group->overwrites_command && !group->starts_ray_itself);
+    keep_first(&found->claiming, group,
+               takes_clients && group->claims_devices && node->num_gpus == 0);
+    keep_first(&found->tiny, group, takes_clients && group->lists_memory && node->memory < 0x1p20);
 }
 
 static fp_status warn_of(const doubts *found, fp_context *context)
@@ -79,6 +84,18 @@ static fp_status warn_of(const doubts *found, fp_context *context)
                        "Group \"%.100s\" runs a `ray start` of its own, whose flags are not read. "
                        "If they set resources, give the running cluster's listing as \"ray\".",
                        found->self_started.node.name));
+    if (found->overwritten.node.name)
+        FP_TRY(
+            fp_warn(context, FP_CODE(constraint_not_applied),
+                    "With ray.io/overwrite-container-cmd, group \"%.100s\" starts Ray by its own "
+                    "command, which may give it other resources than were counted. Give the "
+                    "running cluster's listing as \"ray\".",
+                    found->overwritten.node.name));
+    if (found->claiming.node.name)
+        FP_TRY(fp_warn(context, FP_CODE(constraint_not_applied),
+                       "Group \"%.100s\" gets devices by resource claims, so it counts as having "
+                       "no GPU. If they are GPUs, set num-gpus in its rayStartParams.",
+                       found->claiming.node.name));
     return FP_OK;
 }
 
@@ -98,10 +115,23 @@ static fp_status decode_spec(cluster_spec *spec, json_t *value, fp_context *cont
     return FP_OK;
 }
 
-static fp_status read_groups(api_cluster *cluster, json_t *value, fp_context *context)
+/* A refusal has no warnings, so it must itself say why claimed GPUs were not counted. */
+static void explain_missing_gpus(api_cluster *cluster)
+{
+    const fp_amounts *client = &cluster->spec.client;
+    double gpus = 0;
+    for (size_t i = 0; i < cluster->spec.node_count; i++)
+        gpus += (double)cluster->nodes[i].count * cluster->nodes[i].num_gpus;
+    if (gpus == 0 && client->num_gpus + client->gpu_memory > 0)
+        cluster->spec.why_empty = "needs a GPU, and the pods get devices only by resource claims, "
+                                  "which name no count: set num-gpus in their rayStartParams";
+}
+
+static fp_status read_groups(api_cluster *cluster, const api_kuberay_document *document,
+                             fp_context *context)
 {
     cluster_spec spec;
-    FP_TRY(decode_spec(&spec, value, context));
+    FP_TRY(decode_spec(&spec, document->spec, context));
     const size_t count = cluster->spec.node_count = 1 + json_array_size(spec.workers);
     FP_TRY(FP_ALLOC(context, cluster->nodes, count));
     FP_TRY(FP_ALLOC(context, cluster->gpu_models, count));
@@ -113,12 +143,15 @@ static fp_status read_groups(api_cluster *cluster, json_t *value, fp_context *co
                   api_read_kuberay_group(&group,
                                          i ? json_array_get(spec.workers, i - 1) : spec.head,
                                          i == 0, &cluster->spec.client.resources, context));
+        group.overwrites_command |= api_kuberay_overwrites_command(document->manifest);
         if (spec.suspended)
             group.node.excluded = "suspended: the cluster has suspend set to true";
         cluster->nodes[i] = group.node;
         cluster->gpu_models[i] = group.gpu_model;
-        note_doubts(&found, &group, &spec, &cluster->spec.client);
+        gather_doubts(&found, &group, &spec, &cluster->spec.client);
     }
+    if (found.claiming.node.name)
+        explain_missing_gpus(cluster);
     return warn_of(&found, context);
 }
 
@@ -158,7 +191,7 @@ static fp_status read_manifest(api_cluster *cluster, json_t *given, fp_context *
     cluster->nodes_at = "kuberay";
     if (document->yaml.documents)
         cluster->importer = &yaml_importer;
-    const fp_status status = read_groups(cluster, document->spec, context);
+    const fp_status status = read_groups(cluster, document, context);
     if (status != FP_OK)
         fp_nest_error(context, document->spec_at);
     return api_trace_yaml_error(status, &document->yaml, document->root, context);

@@ -1,6 +1,7 @@
 #include "resources.h"
 
 #include "import/amounts.h"
+#include "import/gpus/mig.h"
 #include "read/json_heap.h"
 
 #include <fedplan/limits.h>
@@ -11,6 +12,7 @@
 #define LIMITS_AT API_KUBERAY_CONTAINER_AT "/resources/limits"
 #define REQUESTS_AT API_KUBERAY_CONTAINER_AT "/resources/requests"
 
+static const char mig[] = "nvidia.com/mig-";
 static const double unknown = -1;
 static const double object_store_share = 0.3;
 static const double largest_default_store_bytes = 200e9;
@@ -52,7 +54,6 @@ static bool is_memory(const char *key)
 
 static bool is_gpu(const char *key)
 {
-    static const char mig[] = "nvidia.com/mig-";
     const size_t bytes = strlen(key);
     if (bytes >= 3 && strcasecmp(key + bytes - 3, "gpu") == 0)
         return true;
@@ -115,6 +116,23 @@ static fp_status read_gpus(double *gpus, const api_kuberay_sources *sources, fp_
     }
     *gpus = ceil(fmax(*gpus, 0));
     return FP_OK;
+}
+
+const char *api_kuberay_mig_type(const api_kuberay_sources *sources)
+{
+    const char *smallest = NULL;
+    json_t *limits = sources->limits;
+    for (void *at = json_object_iter(limits); at; at = json_object_iter_next(limits, at)) {
+        const char *key = json_object_iter_key(at);
+        const json_t *count = json_object_iter_value(at);
+        const bool is_none = json_is_string(count) ? strcmp(json_string_value(count), "0") == 0
+                                                   : json_number_value(count) == 0;
+        if (is_none || strncasecmp(key, mig, strlen(mig)) != 0 || !is_gpu(key))
+            continue;
+        if (!smallest || api_mig_memory_bytes(key) < api_mig_memory_bytes(smallest))
+            smallest = key + strlen(mig);
+    }
+    return smallest;
 }
 
 /* Ray lists the whole limit as its memory, but the object store comes out of the same limit. */

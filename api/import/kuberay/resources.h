@@ -23,4 +23,7 @@ typedef struct api_kuberay_sources {
 fp_status api_read_kuberay_resources(fp_node *node, const api_kuberay_sources *sources,
                                      const fp_resources *wanted, fp_context *context);
 
+/* The smallest kind of MIG slice among the container's limits, such as "1g.10gb", or NULL. */
+const char *api_kuberay_mig_type(const api_kuberay_sources *sources);
+
 #endif

@@ -129,7 +129,9 @@ static fp_status import_kubernetes(api_cluster *cluster, const api_cluster_reque
     FP_TRY(FP_ALLOC(context, read, 1));
     fp_kubernetes_spec *spec = &read->spec;
     spec->client = cluster->spec.client;
+    const size_t mark = fp_mark_remarks(context);
     FP_TRY(trace_error(read_listings(spec, given, context), read, given, context));
+    fp_nest_remarks(context, mark, fp_at("kubernetes"));
     if (given->pod) {
         FP_TRY_IN(context, fp_at("kubernetes/pod"),
                   api_read_client_pod(&read->client, given->pod, context));
@@ -137,6 +139,8 @@ static fp_status import_kubernetes(api_cluster *cluster, const api_cluster_reque
     }
     FP_TRY(trace_error(fp_kubernetes_pool(&cluster->spec, &cluster->nodes, spec, context), read,
                        given, context));
+    fp_move_remarks(context, mark, "nodes", fp_at("kubernetes/nodes"));
+    fp_move_remarks(context, mark, "pod", fp_at("kubernetes/pod"));
     cluster->details = spec;
     cluster->nodes_at =
         json_object_get(given->nodes, "items") ? "kubernetes/nodes/items" : "kubernetes/nodes";
@@ -154,7 +158,10 @@ static fp_status finish_kubernetes(api_cluster *cluster, const api_cluster_reque
     (void)request;
     const fp_kubernetes_spec *spec = cluster->details;
     FP_TRY(api_share_sliced_gpus(cluster, spec, call->context));
-    return fp_kubernetes_constrain(&cluster->spec, cluster->nodes, spec, call->context);
+    const size_t mark = fp_mark_remarks(call->context);
+    FP_TRY(fp_kubernetes_constrain(&cluster->spec, cluster->nodes, spec, call->context));
+    fp_nest_remarks(call->context, mark, fp_at("kubernetes%s", spec->pod ? "/pod" : ""));
+    return FP_OK;
 }
 
 const api_importer api_kubernetes_importer = {.key = "kubernetes",

@@ -1,20 +1,29 @@
 /*
  * Each line after the header is one GPU. A line that is not is an error, since to skip it could
- * hide a card that is too small.
+ * hide a card that is too small. The lines of `nvidia-smi -L` may stand beside the table or in its
+ * place, and a card that they cut into MIG slices is replaced by those.
  */
 #include "listing.h"
 
+#include "devices.h"
+#include "import/gpus/mig.h"
+#include "import/text.h"
 #include "table.h"
 
 #include <fedplan/quantity.h>
 #include <fedplan/topology.h>
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #define DIGITS "0123456789"
+
+enum {
+    MOST_BYTES = 4 << 20 /* a query for all that nvidia-smi knows has 2,500 for each GPU */
+};
 
 typedef struct listed_gpu {
     const char *cells[COLUMNS];
@@ -53,7 +62,7 @@ static fp_status find_free_memory(listed_gpu *gpu, const api_smi_table *listing,
         FP_TRY(read_memory(&bytes[column], gpu, column, listing, context));
     if (gpu->cells[MIG_MODE] && strcasecmp(gpu->cells[MIG_MODE], "Enabled") == 0)
         gpu->card.why_unknown =
-            "is in MIG mode, where a client gets one slice, whose memory nvidia-smi does not list";
+            "is in MIG mode, where a client gets one slice, and only `nvidia-smi -L` lists those";
     else if (gpu->cells[FREE])
         gpu->memory_bytes = bytes[FREE];
     else if (gpu->cells[TOTAL])
@@ -98,16 +107,15 @@ static fp_status check_new(const listed_gpu *first, const listed_gpu *gpu,
 static size_t count_lines(const char *text, size_t most)
 {
     size_t count = 1;
-    for (const char *at = text; count < most && (at = strpbrk(at, "\r\n")); at++)
+    for (const char *at = text; at && count < most && (at = strpbrk(at, "\r\n")); at++)
         count++;
     return count;
 }
 
-static fp_status read_gpus(listed_gpu **gpus, size_t *count, const char *text, fp_context *context)
+static fp_status read_table(listed_gpu **gpus, size_t *count, api_smi_table listing,
+                            fp_context *context)
 {
-    api_smi_table listing;
-    FP_TRY(api_smi_find_header(&listing, text, context));
-    FP_TRY(FP_ALLOC(context, *gpus, count_lines(text, FP_MAX_GPUS)));
+    FP_TRY(FP_ALLOC(context, *gpus, count_lines(listing.rest, FP_MAX_GPUS)));
     *count = 0;
     for (char *line; (line = api_smi_next_line(&listing)); ++*count) {
         if (*count == FP_MAX_GPUS)
@@ -122,6 +130,96 @@ static fp_status read_gpus(listed_gpu **gpus, size_t *count, const char *text, f
     return *count > 0 ? FP_OK
                       : fp_fail(context, FP_INVALID, FP_HERE,
                                 "has a header but no GPU: send all that " COMMAND " prints");
+}
+
+static fp_status list_cards(listed_gpu **gpus, size_t *count, const api_smi_devices *devices,
+                            fp_context *context)
+{
+    FP_TRY(FP_ALLOC(context, *gpus, devices->count));
+    *count = 0;
+    for (size_t i = 0; i < devices->count; i++) {
+        const api_smi_device *device = &devices->items[i];
+        if (!device->is_slice)
+            (*gpus)[(*count)++] = (listed_gpu){
+                .cells = {[UUID] = device->uuid, [NAME] = device->name},
+                .card = {.number = device->card,
+                         .why_unknown = "has no memory in the output of `nvidia-smi -L`"}};
+    }
+    return FP_OK;
+}
+
+static fp_status cut_into_slices(listed_gpu **gpus, size_t *count, const api_smi_devices *devices,
+                                 fp_context *context)
+{
+    const listed_gpu *cards = *gpus, *end = cards + *count;
+    FP_TRY(fp_spend(context, (int64_t)(*count * devices->count)));
+    FP_TRY(FP_ALLOC(context, *gpus, *count + devices->count));
+    *count = 0;
+    bool *taken;
+    FP_TRY(FP_ALLOC(context, taken, devices->count));
+    for (const listed_gpu *card = cards; card < end; card++) {
+        const size_t count_before = *count;
+        for (size_t i = 0; i < devices->count; i++) {
+            const api_smi_device *slice = &devices->items[i];
+            if (!slice->is_slice || slice->card != card->card.number || taken[i])
+                continue;
+            taken[i] = true;
+            (*gpus)[(*count)++] = (listed_gpu){
+                .cells[UUID] = slice->uuid,
+                .card = {.number = slice->card, .mode = card->card.mode, .mig_type = slice->name},
+                .memory_bytes = api_mig_memory_bytes(slice->name)};
+        }
+        if (*count == count_before)
+            (*gpus)[(*count)++] = *card;
+    }
+    return FP_OK;
+}
+
+static fp_status refuse_headless(const char *text, fp_context *context)
+{
+    text += strspn(text, " \t\r\n");
+    return fp_fail(context, FP_INVALID, FP_HERE,
+                   "has no header that names its columns: send all that " COMMAND
+                   " prints, without noheader. It starts \"%.*s\"",
+                   (int)fmin((double)strcspn(text, "\r\n"), 100), text);
+}
+
+static fp_status read_gpus(listed_gpu **gpus, size_t *count, const char *text, fp_context *context)
+{
+    if (strlen(text) > MOST_BYTES)
+        return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
+                       "has %zu bytes, and the limit is %d: send what " COMMAND " prints",
+                       strlen(text), MOST_BYTES);
+    char *clean;
+    api_smi_devices devices;
+    api_smi_table listing;
+    FP_TRY(api_clean_listing(&clean, text, context));
+    FP_TRY(api_smi_take_devices(&devices, clean, context));
+    FP_TRY(api_smi_find_header(&listing, clean, context));
+    if (listing.cell_count > 0)
+        FP_TRY(read_table(gpus, count, listing, context));
+    else if (devices.count == 0)
+        return refuse_headless(text, context);
+    else if (listing.first_line > 0)
+        return fp_fail(context, FP_INVALID, FP_HERE,
+                       "line %zu: is no GPU and no slice: send what `nvidia-smi -L` prints, "
+                       "unchanged",
+                       listing.first_line);
+    else
+        FP_TRY(list_cards(gpus, count, &devices, context));
+    return devices.count > 0 ? cut_into_slices(gpus, count, &devices, context) : FP_OK;
+}
+
+/* The chips that have their CPUs and their GPU on one memory: DGX Spark's, and the Jetsons'. */
+static bool has_unified_memory(const char *name)
+{
+    static const char *const chips[] = {"GB10", "Orin", "Thor", "Xavier", "Tegra"};
+    for (size_t i = 0; name && i < FP_COUNT_OF(chips); i++) {
+        const char *found = strcasestr(name, chips[i]);
+        if (found && !isalnum((unsigned char)found[strlen(chips[i])]))
+            return true;
+    }
+    return false;
 }
 
 fp_status api_read_nvidia_smi(fp_node *node, const char *text, const char *visible,
@@ -151,5 +249,6 @@ fp_status api_read_nvidia_smi(fp_node *node, const char *text, const char *visib
     node->num_gpus = (double)kept;
     node->gpu_memory = (fp_gpu_memory){.list = memory, .count = kept};
     node->gpu_cards = cards;
+    node->unified_memory = has_unified_memory(gpus[0].cells[NAME]);
     return FP_OK;
 }

@@ -1,15 +1,13 @@
 #include "table.h"
 
 #include "csv.h"
+#include "import/text.h"
 
-#include <math.h>
 #include <string.h>
 #include <strings.h>
 
-/* A query for all that nvidia-smi knows has some 240 columns, and 2,500 bytes for each GPU. */
 enum {
-    MOST_COLUMNS = 1024,
-    MOST_BYTES = 4 << 20,
+    MOST_COLUMNS = 1024 /* a query for all that nvidia-smi knows has some 240 */
 };
 
 const char *const api_smi_columns[COLUMNS] = {
@@ -32,7 +30,7 @@ static bool is_chatter(const char *line)
     while (length > 0 && strchr(" \t,;\"\x1A", line[length - 1]))
         length--;
     if (length == 0 || line[0] == '#' || line[0] == '`' || strstr(line, "--query-gpu") ||
-        strstr(line, "--format"))
+        strstr(line, "--format") || strstr(line, "nvidia-smi -L") || strstr(line, "--list-gpus"))
         return true;
     return strchr("$#>%", line[length - 1]) && !strpbrk(line, ",;\t");
 }
@@ -82,25 +80,18 @@ static bool read_header(api_smi_table *listing, char *line)
     return is_header;
 }
 
-fp_status api_smi_find_header(api_smi_table *listing, const char *text, fp_context *context)
+fp_status api_smi_find_header(api_smi_table *listing, char *text, fp_context *context)
 {
-    if (strlen(text) > MOST_BYTES)
-        return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
-                       "has %zu bytes, and the limit is %d: send what " COMMAND " prints",
-                       strlen(text), MOST_BYTES);
-    *listing = (api_smi_table){0};
-    FP_TRY(FP_ALLOC(context, listing->rest, strlen(text) + 1));
-    memcpy(listing->rest, text, strlen(text));
+    *listing = (api_smi_table){.rest = text};
     for (char *line; (line = api_smi_next_line(listing));) {
         FP_TRY(fp_check_stop(context));
+        if (listing->first_line == 0)
+            listing->first_line = listing->line_number;
         if (read_header(listing, line))
             return FP_OK;
     }
-    text += strspn(text, " \t\r\n");
-    return fp_fail(context, FP_INVALID, FP_HERE,
-                   "has no header that names its columns: send all that " COMMAND
-                   " prints, without noheader. It starts \"%.*s\"",
-                   (int)fmin((double)strcspn(text, "\r\n"), 100), text);
+    listing->cell_count = 0;
+    return FP_OK;
 }
 
 fp_status api_smi_read_cells(const char *cells[COLUMNS], const api_smi_table *listing, char *line,

@@ -30,6 +30,7 @@ extern const char *const api_smi_columns[COLUMNS];
 typedef struct api_smi_table {
     char *rest; /* of the text, or NULL at its end */
     size_t line_number;
+    size_t first_line; /* that holds anything, or 0 */
     char separator;
     size_t cell_count;
     size_t places[COLUMNS];     /* in a line, from 1, or 0 if the header lacks the column */
@@ -39,8 +40,8 @@ typedef struct api_smi_table {
 #define refuse_line(table, context, format, ...) \
     fp_fail(context, FP_INVALID, FP_HERE, "line %zu: " format, (table)->line_number, __VA_ARGS__)
 
-/* Starts on a copy of the text, and reads up to its header. */
-fp_status api_smi_find_header(api_smi_table *listing, const char *text, fp_context *context);
+/* Reads up to the header, and cuts the text as it goes. With no header, cell_count is 0. */
+fp_status api_smi_find_header(api_smi_table *listing, char *text, fp_context *context);
 
 /* The next line that holds anything, or NULL at the end of the text. */
 char *api_smi_next_line(api_smi_table *listing);

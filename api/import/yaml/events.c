@@ -8,6 +8,8 @@
  */
 #include "events.h"
 
+#include "import/text.h"
+
 #include "import/yaml.h"
 
 #include <stdio.h>
@@ -20,14 +22,6 @@ enum {
     STEPS_FOR_EACH_BYTE = 30,
     MOST_TAG_DIRECTIVES = 100,
 };
-
-static size_t line_at(const char *text, const char *at)
-{
-    size_t line = 1;
-    for (; text < at; text++)
-        line += *text == '\n' || (*text == '\r' && text[1] != '\n');
-    return line;
-}
 
 /* The length of the white space character at `at`, or 0. YAML has three breaks beyond ASCII. */
 static size_t blank_bytes(const char *at)
@@ -49,12 +43,12 @@ static fp_status refuse_slow_text(const char *text, fp_context *context)
         if (run_bytes > API_YAML_MAX_BLANK_BYTES)
             return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
                            "line %zu: has more than %d bytes of white space in a row: remove them",
-                           line_at(text, at), API_YAML_MAX_BLANK_BYTES);
+                           api_line_at(text, at), API_YAML_MAX_BLANK_BYTES);
         if (*at == '%' && strncmp(at, "%TAG", 4) == 0 && blank_bytes(at + 4) &&
             ++directives > MOST_TAG_DIRECTIVES)
             return fp_fail(context, FP_INVALID, FP_HERE,
                            "line %zu: %%TAG directives are not read: remove them",
-                           line_at(text, at));
+                           api_line_at(text, at));
         at += bytes ? bytes : 1;
     }
     return FP_OK;
@@ -147,7 +141,7 @@ static fp_status explain_failure(const api_yaml_events *events)
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return FP_NO_MEMORY;
     const size_t line = parser->error == YAML_READER_ERROR
-                            ? line_at(events->text, events->text + parser->problem_offset)
+                            ? api_line_at(events->text, events->text + parser->problem_offset)
                             : parser->problem_mark.line + 1;
     fp_path begun = FP_HERE;
     if (parser->context && parser->context_mark.line + 1 != line)

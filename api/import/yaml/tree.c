@@ -7,6 +7,7 @@
 #include "import/yaml.h"
 
 #include "events.h"
+#include "import/text.h"
 #include "place.h"
 #include "read/json_heap.h"
 #include "scalar.h"
@@ -229,7 +230,9 @@ fp_status api_read_yaml(api_yaml *yaml, const char *text, fp_context *context)
 {
     *yaml = (api_yaml){0};
     tree_builder builder = {.yaml = yaml, .context = context};
-    FP_TRY(api_yaml_open(&builder.events, text, context));
+    char *clean;
+    FP_TRY(api_clean_listing(&clean, text, context));
+    FP_TRY(api_yaml_open(&builder.events, clean, context));
     const fp_status status = api_build_json(build_documents, &builder);
     api_yaml_close(&builder.events);
     return status;

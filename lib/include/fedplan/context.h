@@ -137,6 +137,8 @@ void fp_drop_remarks(fp_context *context, size_t mark);
 void fp_nest_remarks(fp_context *context, size_t mark, fp_path parent);
 /* In their pointers that start with `from`, such as "nodes/0", puts `to` in its place. */
 void fp_move_remarks(fp_context *context, size_t mark, const char *from, fp_path to);
+/* The same, but `to` replaces the whole pointer, for a place that has no such members. */
+void fp_point_remarks(fp_context *context, size_t mark, const char *from, fp_path to);
 
 /*
  * FP_TRY for a part of the spec: its error and its remarks point under `parent`, which is only

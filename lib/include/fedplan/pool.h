@@ -44,6 +44,7 @@ typedef struct fp_gpu_card {
     int64_t number; /* in CUDA_VISIBLE_DEVICES */
     fp_compute_mode mode;
     const char *why_unknown; /* why its memory is listed as 0, or NULL if that is its memory */
+    const char *mig_type;    /* such as "1g.10gb" if it is a slice of a card, or NULL */
 } fp_gpu_card;
 
 /* `count` machines that are alike. What a node does not list, it has none of. */
@@ -62,6 +63,11 @@ typedef struct fp_node {
     const fp_gpu_card *gpu_cards; /* optional: one for each entry of gpu_memory.list */
     /* The CPUs that Ray would count on the machine, where that is more than num_cpus, or 0. */
     double host_cpus;
+    /*
+     * Its CPUs and GPUs draw on one memory, so a client's memory and gpu_memory both count against
+     * `memory`. Either of `memory` and `gpu_memory` then stands in for the other, if that is 0.
+     */
+    bool unified_memory;
 } fp_node;
 
 typedef enum fp_scheduler {
@@ -117,8 +123,9 @@ typedef struct fp_pool_plan {
 
 /*
  * Counts node by node and device by device, as the scheduler does. A pool of 0 is FP_POOL_EMPTY,
- * and the error gives the smallest change that would help. Warns of gpu_memory_unknown, and under
- * Ray of flower_overcounts, flower_undercounts, gpu_fragmentation and gpu_memory_overcommitted.
+ * and the error gives the smallest change that would help. Warns of gpu_memory_unknown and
+ * memory_not_counted, and under Ray of flower_overcounts, flower_undercounts, gpu_fragmentation
+ * and gpu_memory_overcommitted.
  */
 fp_status fp_plan_pool(fp_pool_plan *plan, const fp_pool_spec *spec, fp_context *context);
 

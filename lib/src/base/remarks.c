@@ -73,18 +73,30 @@ void fp_drop_remarks(fp_context *context, size_t mark)
     *after_mark(&context->notes, mark) = NULL;
 }
 
-static void move_each(fp_warning *remark, const char *from, const char *to)
+static void move_remarks(fp_context *context, size_t mark, const char *from, const char *to,
+                         bool keeps_members)
 {
-    for (; remark; remark = remark->next) {
-        if (!from[0] || fp_unnest_pointer(remark->pointer, from))
+    fp_warning *firsts[] = {*after_mark(&context->warnings, mark),
+                            *after_mark(&context->notes, mark)};
+    for (size_t i = 0; i < FP_COUNT_OF(firsts); i++) {
+        for (fp_warning *remark = firsts[i]; remark; remark = remark->next) {
+            if (from[0] && !fp_unnest_pointer(remark->pointer, from))
+                continue;
+            if (!keeps_members)
+                remark->pointer[0] = '\0';
             fp_nest_pointer(remark->pointer, to);
+        }
     }
 }
 
 void fp_move_remarks(fp_context *context, size_t mark, const char *from, fp_path to)
 {
-    move_each(*after_mark(&context->warnings, mark), from, to.text);
-    move_each(*after_mark(&context->notes, mark), from, to.text);
+    move_remarks(context, mark, from, to.text, true);
+}
+
+void fp_point_remarks(fp_context *context, size_t mark, const char *from, fp_path to)
+{
+    move_remarks(context, mark, from, to.text, false);
 }
 
 void fp_nest_remarks(fp_context *context, size_t mark, fp_path parent)

@@ -30,12 +30,13 @@ static double tiny_memory_in_pod(const fp_pod *pod)
     return found;
 }
 
-static fp_status warn_of_unit(const char *owner, double memory, fp_context *context)
+static fp_status warn_of_unit(fp_path at, const char *owner, double memory, fp_context *context)
 {
-    return fp_warn(context, FP_CODE(ambiguous_unit),
-                   "%s lists a memory of %s bytes, and is counted so, as the scheduler would count "
-                   "it. Give it a unit, such as %s.",
-                   owner, fp_show_real(memory).text, fp_likely_readings(memory).text);
+    return fp_warn_at(
+        context, at, FP_CODE(ambiguous_unit),
+        "%s lists a memory of %s bytes, and is counted so, as the scheduler would count "
+        "it. Give it a unit, such as %s.",
+        owner, fp_show_real(memory).text, fp_likely_readings(memory).text);
 }
 
 static fp_status warn_of_units(const fp_kubernetes_spec *spec, const fp_amounts *client,
@@ -53,10 +54,10 @@ static fp_status warn_of_units(const fp_kubernetes_spec *spec, const fp_amounts 
         return FP_OK;
     const double in_pod = spec->pod ? tiny_memory_in_pod(spec->pod) : 0;
     if (in_pod > 0)
-        FP_TRY(warn_of_unit("The pod", in_pod, context));
+        FP_TRY(warn_of_unit(fp_at("pod"), "The pod", in_pod, context));
     if (!tiny_node)
         return FP_OK;
-    return warn_of_unit(fp_at("Node \"%.100s\"", tiny_node->name).text,
+    return warn_of_unit(fp_at("nodes"), fp_at("Node \"%.100s\"", tiny_node->name).text,
                         fp_amount_named(&tiny_node->allocatable, "memory"), context);
 }
 
@@ -67,8 +68,8 @@ fp_status fp_warn_of_requests(const fp_kubernetes_spec *spec, const fp_amounts *
     const bool only_a_pod = client->resources.count == 1;
     if (!spec->pod || !only_a_pod || client->num_cpus + client->num_gpus + client->memory > 0)
         return FP_OK;
-    return fp_warn(
-        context, FP_CODE(no_requests),
+    return fp_warn_at(
+        context, fp_at("pod"), FP_CODE(no_requests),
         "The pod requests nothing, so the count assumes that a client needs no CPU and no "
         "memory. Set resources.requests. If a LimitRange fills them in, send the Pod that "
         "`kubectl create --dry-run=server -o json` prints.");
@@ -128,16 +129,18 @@ fp_status fp_explain_other_gpus(fp_pool_spec *pool, fp_node *nodes, const fp_kub
 fp_status fp_warn_of_actors_without_gpus(const fp_pool_spec *pool, fp_context *context)
 {
     const fp_amounts *client = &pool->client;
-    if (pool->scheduler != FP_SCHEDULER_RAY || client->num_gpus + client->gpu_memory > 0)
+    if (pool->scheduler != FP_SCHEDULER_RAY || fp_client_uses_gpus(client))
         return FP_OK;
     for (size_t i = 0; i < client->resources.count; i++) {
         const fp_resource *resource = &client->resources.items[i];
         if (resource->amount > 0 && names_gpus(resource->name))
-            return fp_warn(context, FP_CODE(ignored_field),
-                           "%.100s limits the count, but Flower's line cannot ask for it, so Ray "
-                           "may hide the GPUs from the actors. Describe the nodes as Ray sees "
-                           "them, with \"ray\" or \"kuberay\", and give the client num_gpus.",
-                           resource->name);
+            return fp_warn_at(
+                context, fp_at("client/resources/%.150s", fp_at_key(resource->name).text),
+                FP_CODE(ignored_field),
+                "%.100s limits the count, but Flower's line cannot ask for it, so Ray "
+                "may hide the GPUs from the actors. Describe the nodes as Ray sees "
+                "them, with \"ray\" or \"kuberay\", and give the client num_gpus.",
+                resource->name);
     }
     return FP_OK;
 }

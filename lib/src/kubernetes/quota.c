@@ -66,11 +66,9 @@ static void charge_client(quota_state *state, const fp_pool_spec *pool)
     const fp_amounts *client = &pool->client;
     fp_wide *requests = state->requests;
     fp_pod_request(requests, &(fp_pod){.overhead = client->resources}, &state->columns);
-    const bool takes_whole_gpu = pool->scheduler == FP_SCHEDULER_KUBERNETES &&
-                                 client->gpu_memory > 0 && client->num_gpus == 0;
     requests[FP_COLUMN_CPU] = fp_millis_up(client->num_cpus);
     requests[FP_COLUMN_MEMORY] = fp_millis_up(ceil(client->memory));
-    requests[FP_COLUMN_GPU] = fp_millis_up(takes_whole_gpu ? 1 : client->num_gpus);
+    requests[FP_COLUMN_GPU] = fp_millis_up(fp_gpus_asked(pool));
     memcpy(state->limits, requests, sizeof state->limits);
     for (size_t column = FP_COLUMN_CPU; column <= FP_COLUMN_MEMORY; column++)
         state->states_request[column] = state->states_limit[column] = requests[column] > 0;

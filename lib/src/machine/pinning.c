@@ -97,10 +97,10 @@ static fp_status warn_of_spanning(const fp_pinning_plan *plan, fp_context *conte
         spanning += plan->workers[i].numa_node_count > 1;
     if (spanning == 0)
         return FP_OK;
-    return fp_warn(context, FP_CODE(spans_numa_nodes),
-                   "%zu of %zu workers will reach memory on more than one NUMA node, which is "
-                   "slower: lower cores_per_worker to keep each inside one",
-                   spanning, plan->worker_count);
+    return fp_warn_at(context, fp_at("cores_per_worker"), FP_CODE(spans_numa_nodes),
+                      "%zu of %zu workers will reach memory on more than one NUMA node, which is "
+                      "slower: lower cores_per_worker to keep each inside one",
+                      spanning, plan->worker_count);
 }
 
 static fp_status warn_of_mixed_cores(const fp_seating *seating, fp_context *context)

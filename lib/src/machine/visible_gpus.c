@@ -21,7 +21,7 @@ static fp_gpu_identity *find_gpu(fp_gpu_identity *gpus, size_t count, const char
             continue;
         if (number_end != entry && gpu->number == number)
             return gpu;
-        if (is_uuid && gpu->uuid && strncmp(gpu->uuid, entry, entry_bytes) == 0)
+        if ((is_uuid || is_slice) && gpu->uuid && strncmp(gpu->uuid, entry, entry_bytes) == 0)
             return gpu;
         const bool may_be_meant = is_slice || (is_uuid && !gpu->uuid);
         if (may_be_meant && (!smallest || gpu->memory_bytes < smallest->memory_bytes))

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    MOST_GPUS_COUNTED = 1 << 30 /* keeps a product of GPUs and memory within an fp_wide */
+};
+
 static fp_wide units_of(fp_scheduler scheduler, size_t need, double amount)
 {
     if (scheduler == FP_SCHEDULER_RAY)
@@ -59,11 +63,7 @@ void fp_demand_of(fp_demand *demand, const fp_pool_spec *spec)
     demand->gpu_reserve_count = spec->gpu_reserve_count;
     demand->need_count = 0;
     add_need(demand, "num_cpus", client->num_cpus, reserve->num_cpus, percent->num_cpus);
-    /* Kubernetes shares no GPU by its memory, so a client that needs some takes a whole one. */
-    const bool takes_whole_gpu = spec->scheduler == FP_SCHEDULER_KUBERNETES &&
-                                 client->gpu_memory > 0 && client->num_gpus == 0;
-    add_need(demand, "num_gpus", takes_whole_gpu ? 1 : client->num_gpus, reserve->num_gpus,
-             percent->num_gpus);
+    add_need(demand, "num_gpus", fp_gpus_asked(spec), reserve->num_gpus, percent->num_gpus);
     add_need(demand, "memory", client->memory, reserve->memory, percent->memory);
     add_need(demand, "gpu_memory", client->gpu_memory, reserve->gpu_memory, percent->gpu_memory);
     for (size_t i = 0; i < client->resources.count; i++) {
@@ -81,8 +81,33 @@ const char *fp_why_out(const fp_node *node)
     return node->excluded ? node->excluded : detached ? "detached: it lists no resources" : NULL;
 }
 
+static double listed_gpu_memory(const fp_node *node, size_t gpu)
+{
+    const fp_gpu_memory *memory = &node->gpu_memory;
+    return !memory->list ? memory->each : gpu < memory->count ? memory->list[gpu] : 0;
+}
+
+double fp_memory_of(const fp_node *node)
+{
+    return node->unified_memory && node->memory == 0 ? listed_gpu_memory(node, 0) : node->memory;
+}
+
+double fp_gpu_memory_of(const fp_node *node, size_t gpu)
+{
+    const double listed = listed_gpu_memory(node, gpu);
+    const bool is_known = listed > 0 || (node->gpu_cards && !node->gpu_cards[gpu].why_unknown);
+    return node->unified_memory && !is_known ? node->memory : listed;
+}
+
+bool fp_knows_gpu_memory(const fp_node *node)
+{
+    return node->gpu_memory.list ? !fp_unknown_card(node) : fp_gpu_memory_of(node, 0) > 0;
+}
+
 const fp_gpu_card *fp_unknown_card(const fp_node *node)
 {
+    if (node->unified_memory && node->memory > 0)
+        return NULL;
     for (size_t i = 0; node->gpu_cards && i < node->gpu_memory.count; i++) {
         if (node->gpu_cards[i].why_unknown)
             return &node->gpu_cards[i];
@@ -106,6 +131,31 @@ static fp_wide less_reserve(const fp_demand *demand, size_t need, double amount)
     return FP_MAX(listed - kept->reserved_units - share, 0);
 }
 
+fp_wide fp_request_units(const fp_demand *demand, const fp_node *node, size_t need)
+{
+    const fp_need *needs = demand->needs;
+    if (need != FP_NEED_MEMORY || !node->unified_memory)
+        return needs[need].units;
+    const fp_wide gpus = FP_MIN(needs[FP_NEED_GPUS].units / FP_UNITS, MOST_GPUS_COUNTED);
+    return needs[need].units + FP_MAX(gpus, 1) * needs[FP_NEED_GPU_MEMORY].units;
+}
+
+/* With unified memory, what is kept back on a GPU is kept back from the clients' memory too. */
+static fp_wide free_memory_units(const fp_demand *demand, const fp_node *node)
+{
+    fp_wide units = less_reserve(demand, FP_NEED_MEMORY, fp_memory_of(node));
+    if (!node->unified_memory)
+        return units;
+    const fp_gpu_runs gpus = fp_gpu_runs_of(demand, node);
+    for (size_t run = 0; run < gpus.run_count && units > 0; run++) {
+        const fp_wide listed = units_of(demand->scheduler, FP_NEED_GPU_MEMORY,
+                                        fp_gpu_memory_of(node, gpus.first_gpu + run));
+        units -=
+            FP_MIN(gpus.run_length, MOST_GPUS_COUNTED) * (listed - fp_gpu_free_units(&gpus, run));
+    }
+    return FP_MAX(units, 0);
+}
+
 fp_wide fp_free_units(const fp_demand *demand, const fp_node *node, size_t need)
 {
     switch (need) {
@@ -114,7 +164,7 @@ fp_wide fp_free_units(const fp_demand *demand, const fp_node *node, size_t need)
     case FP_NEED_GPUS:
         return less_reserve(demand, need, node->num_gpus);
     case FP_NEED_MEMORY:
-        return less_reserve(demand, need, node->memory);
+        return free_memory_units(demand, node);
     default:
         return less_reserve(demand, need,
                             fp_amount_named(&node->resources, demand->needs[need].name));
@@ -141,9 +191,8 @@ fp_gpu_card fp_gpu_card_of(const fp_gpu_runs *gpus, size_t run)
 fp_wide fp_gpu_free_units(const fp_gpu_runs *gpus, size_t run)
 {
     const fp_demand *demand = gpus->demand;
-    const fp_gpu_memory *memory = &gpus->node->gpu_memory;
     const size_t gpu = gpus->first_gpu + run;
-    const double bytes = memory->list ? memory->list[gpu] : memory->each;
+    const double bytes = fp_gpu_memory_of(gpus->node, gpu);
     const fp_wide units = less_reserve(demand, FP_NEED_GPU_MEMORY, bytes);
     if (!demand->gpu_reserves || (double)demand->gpu_reserve_count != gpus->node->num_gpus)
         return units;
@@ -184,7 +233,7 @@ static int64_t gpus_hold(const fp_demand *demand, const fp_node *node)
 
 int64_t fp_node_holds(const fp_demand *demand, const fp_node *node, size_t need)
 {
-    const fp_wide request = demand->needs[need].units;
+    const fp_wide request = fp_request_units(demand, node, need);
     if (request == 0)
         return FP_MANY;
     /* With no GPU memory to weigh, a card's compute mode is a limit of num_gpus. */

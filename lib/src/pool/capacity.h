@@ -50,6 +50,13 @@ const char *fp_why_out(const fp_node *node);
 /* The node's first GPU whose card says why its memory is unknown, or NULL. */
 const fp_gpu_card *fp_unknown_card(const fp_node *node);
 
+/* The node's memory, and that of one GPU. With unified memory, each stands in for the other. */
+double fp_memory_of(const fp_node *node);
+double fp_gpu_memory_of(const fp_node *node, size_t gpu);
+
+/* Whether the memory of each of its GPUs is known. */
+bool fp_knows_gpu_memory(const fp_node *node);
+
 static inline bool fp_takes_clients(const fp_node *node)
 {
     return node->count > 0 && !fp_why_out(node);
@@ -60,10 +67,28 @@ static inline bool fp_is_reserved(const fp_need *need)
     return need->reserved_units > 0 || need->reserved_millionths > 0;
 }
 
+static inline bool fp_client_uses_gpus(const fp_amounts *client)
+{
+    return client->num_gpus > 0 || client->gpu_memory > 0;
+}
+
+/* Kubernetes shares no GPU by its memory, so a client that needs some takes a whole one. */
+static inline double fp_gpus_asked(const fp_pool_spec *spec)
+{
+    const fp_amounts *client = &spec->client;
+    const bool takes_whole_gpu = spec->scheduler == FP_SCHEDULER_KUBERNETES &&
+                                 client->gpu_memory > 0 && client->num_gpus == 0;
+    return takes_whole_gpu ? 1 : client->num_gpus;
+}
+
+/* fp_client_uses_gpus, for code that has only the demand. */
 static inline bool fp_uses_gpus(const fp_demand *demand)
 {
     return demand->needs[FP_NEED_GPUS].units > 0 || demand->needs[FP_NEED_GPU_MEMORY].units > 0;
 }
+
+/* What one client takes of a need on this node. Unified memory holds its GPU memory too. */
+fp_wide fp_request_units(const fp_demand *demand, const fp_node *node, size_t need);
 
 /* After the reserve. For GPU memory, use fp_gpu_free_units. */
 fp_wide fp_free_units(const fp_demand *demand, const fp_node *node, size_t need);

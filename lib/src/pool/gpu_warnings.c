@@ -46,12 +46,13 @@ static fp_status warn_of_stall(const fp_pool_plan *plan, const fp_pool_spec *spe
     }
     if (usable < 2 || risky == SIZE_MAX)
         return FP_OK;
-    return fp_warn(context, FP_CODE(gpu_fragmentation),
-                   "Ray may start fewer than %" PRId64 " actors: the GPU slivers left over on node "
-                   "%s add up to a request, so Ray can keep choosing it when it is full. Set "
-                   "num_gpus to %s, which fills each GPU.",
-                   plan->pool_size, fp_node_label(spec, risky).text,
-                   fp_show_real(fp_agreed_fraction(demand->needs[FP_NEED_GPUS].units)).text);
+    return fp_warn_at(context, fp_at("client/num_gpus"), FP_CODE(gpu_fragmentation),
+                      "Ray may start fewer than %" PRId64
+                      " actors: the GPU slivers left over on node "
+                      "%s add up to a request, so Ray can keep choosing it when it is full. Set "
+                      "num_gpus to %s, which fills each GPU.",
+                      plan->pool_size, fp_node_label(spec, risky).text,
+                      fp_show_real(fp_agreed_fraction(demand->needs[FP_NEED_GPUS].units)).text);
 }
 
 /* The most clients that Ray would put on one GPU of the node. It knows of no reserve. */
@@ -91,7 +92,7 @@ static fp_status warn_of_crowding(const fp_pool_spec *spec, const fp_demand *dem
     crowded_gpu worst = {.served = FP_MANY};
     for (size_t i = 0; i < spec->node_count; i++) {
         const fp_node *node = &spec->nodes[i];
-        const bool lists_memory = node->gpu_memory.list || node->gpu_memory.each > 0;
+        const bool lists_memory = node->gpu_memory.list || fp_knows_gpu_memory(node);
         if (!fp_takes_clients(node) || !lists_memory || node->num_gpus < spec->client.num_gpus)
             continue;
         FP_TRY(fp_check_stop(context));
@@ -107,8 +108,8 @@ static fp_status warn_of_crowding(const fp_pool_spec *spec, const fp_demand *dem
     }
     if (worst.served == FP_MANY)
         return FP_OK;
-    return fp_warn(
-        context, FP_CODE(gpu_memory_overcommitted),
+    return fp_warn_at(
+        context, fp_at("client/num_gpus"), FP_CODE(gpu_memory_overcommitted),
         "Ray fills one GPU before the next and does not count its memory, so it can put "
         "%" PRId64 " client%s on GPU %" PRId64 " of node %s, which holds %" PRId64 ". %s",
         worst.crowd, fp_plural(worst.crowd), worst.gpu, fp_node_label(spec, worst.node).text,
@@ -123,15 +124,17 @@ fp_status fp_warn_of_unknown_gpus(const fp_pool_spec *spec, fp_context *context)
             continue;
         const fp_gpu_card *card = fp_unknown_card(node);
         if (card)
-            return fp_warn(context, FP_CODE(gpu_memory_unknown),
-                           "GPU %" PRId64 " of node %s %s, so it gets no clients. Add gpu_memory "
-                           "for it.",
-                           card->number, fp_node_label(spec, i).text, card->why_unknown);
-        if (!node->gpu_memory.list && node->gpu_memory.each == 0)
-            return fp_warn(context, FP_CODE(gpu_memory_unknown),
-                           "Node %s has GPUs but lists no gpu_memory, so it gets no clients. Add "
-                           "gpu_memory for it.",
-                           fp_node_label(spec, i).text);
+            return fp_warn_at(
+                context, fp_at("nodes/%zu/gpu_memory", i), FP_CODE(gpu_memory_unknown),
+                "GPU %" PRId64 " of node %s %s, so it gets no clients. Add gpu_memory "
+                "for it.",
+                card->number, fp_node_label(spec, i).text, card->why_unknown);
+        if (!fp_knows_gpu_memory(node))
+            return fp_warn_at(
+                context, fp_at("nodes/%zu/gpu_memory", i), FP_CODE(gpu_memory_unknown),
+                "Node %s has GPUs but lists no gpu_memory, so it gets no clients. Add "
+                "gpu_memory for it.",
+                fp_node_label(spec, i).text);
     }
     return FP_OK;
 }

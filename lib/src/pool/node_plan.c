@@ -8,7 +8,8 @@ static double amount_of(fp_wide units)
 static double idle_amount(const fp_demand *demand, const fp_node *node, size_t need,
                           int64_t clients)
 {
-    return amount_of(fp_free_units(demand, node, need) - clients * demand->needs[need].units);
+    return amount_of(fp_free_units(demand, node, need) -
+                     clients * fp_request_units(demand, node, need));
 }
 
 static double idle_gpu_memory(const fp_demand *demand, const fp_node *node, int64_t clients)
@@ -30,6 +31,8 @@ static fp_status find_idle(fp_amounts *idle, const fp_demand *demand, const fp_n
     idle->num_gpus = idle_amount(demand, node, FP_NEED_GPUS, clients);
     idle->memory = idle_amount(demand, node, FP_NEED_MEMORY, clients);
     idle->gpu_memory = idle_gpu_memory(demand, node, clients);
+    if (node->unified_memory)
+        idle->gpu_memory = fmin(idle->gpu_memory, idle->memory);
 
     const size_t count = demand->need_count - FP_NEED_CUSTOM;
     if (count == 0)

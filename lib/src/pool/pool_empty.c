@@ -70,7 +70,7 @@ static gap gap_of(const fp_demand *demand, const fp_node *node)
 {
     gap found = {0};
     for (size_t need = demand->need_count; need-- > 0;) {
-        const fp_wide request = demand->needs[need].units;
+        const fp_wide request = fp_request_units(demand, node, need);
         const fp_wide offer = request ? offer_units(demand, node, need) : 0;
         if (offer >= request)
             continue;
@@ -105,7 +105,9 @@ static bool lists(const fp_node *node, const fp_demand *demand, size_t need)
         if (!node->gpu_cards || !node->gpu_cards[i].why_unknown)
             return true;
     }
-    const double amounts[] = {node->num_cpus, node->num_gpus, node->memory, node->gpu_memory.each};
+    const double amounts[] = {
+        node->num_cpus, node->num_gpus, fp_memory_of(node),
+        node->num_gpus > 0 || !node->gpu_memory.list ? fp_gpu_memory_of(node, 0) : 0};
     return amounts[need] > 0;
 }
 
@@ -171,6 +173,11 @@ static fp_path describe_shortage(const fp_demand *demand, const fp_node *node, s
 {
     const fp_need *wanted = &demand->needs[need];
     const double offer = (double)offer_units(demand, node, need) / FP_UNITS;
+    const fp_wide request = fp_request_units(demand, node, need);
+    if (request != wanted->units)
+        return fp_at("memory and gpu_memory are one (%s needed together, %s free): lower either",
+                     fp_show_need(need, (double)request / FP_UNITS).text,
+                     fp_show_need(need, offer).text);
     const double missing = fp_round_to(wanted->amount - offer, FP_UNITS);
     const bool reserved =
         fp_is_reserved(wanted) || (need == FP_NEED_GPU_MEMORY && demand->gpu_reserves);
@@ -188,7 +195,7 @@ static fp_path mention_unusable_card(const fp_node *node)
         const fp_gpu_card *card = &node->gpu_cards[i];
         if (card->mode == FP_COMPUTE_PROHIBITED)
             return fp_at(". Its GPU %" PRId64 " is in the compute mode Prohibited", card->number);
-        if (card->why_unknown)
+        if (card->why_unknown && fp_unknown_card(node))
             return fp_at(". Its GPU %" PRId64 " %.120s", card->number, card->why_unknown);
     }
     return FP_HERE;
@@ -201,15 +208,19 @@ static fp_status refuse_nearest(const fp_pool_spec *spec, const fp_demand *deman
     char shortages[400] = "";
     size_t length = 0;
     for (size_t need = 0; need < demand->need_count && length < sizeof shortages / 2; need++) {
-        if (offer_units(demand, node, need) < demand->needs[need].units)
+        if (offer_units(demand, node, need) < fp_request_units(demand, node, need))
             length += (size_t)snprintf(shortages + length, sizeof shortages - length, "%s%s",
                                        length ? "; and " : "",
                                        describe_shortage(demand, node, need).text);
     }
-    return fp_fail(context, FP_POOL_EMPTY, path_of(demand, gap_of(demand, node).first_need),
-                   "fits on no node. Node %s comes nearest, where %s%s%s",
-                   fp_node_label(spec, index).text, shortages, mention_unusable_card(node).text,
-                   mention_excluded(spec, demand).text);
+    const size_t first = gap_of(demand, node).first_need;
+    const bool all_reserved = first < FP_NEED_CUSTOM && fp_is_reserved(&demand->needs[first]) &&
+                              lists(node, demand, first) && offer_units(demand, node, first) == 0;
+    return fp_fail(
+        context, FP_POOL_EMPTY,
+        all_reserved ? fp_at("reserve/%s", demand->needs[first].name) : path_of(demand, first),
+        "fits on no node. Node %s comes nearest, where %s%s%s", fp_node_label(spec, index).text,
+        shortages, mention_unusable_card(node).text, mention_excluded(spec, demand).text);
 }
 
 static fp_status refuse_all_out(const fp_pool_spec *spec, const fp_demand *demand,

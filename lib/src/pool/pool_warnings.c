@@ -57,19 +57,48 @@ static fp_status warn_of_flower(const fp_pool_plan *plan, const fp_pool_spec *sp
     if (actors == (double)plan->pool_size)
         return FP_OK;
     const bool over = actors > (double)plan->pool_size;
-    return fp_warn(context, over ? FP_CODE(flower_overcounts) : FP_CODE(flower_undercounts),
-                   "Flower would create %s actor%s where %" PRId64 " fit, so %s. %s",
-                   fp_show_real(actors).text, fp_plural(actors == 1), plan->pool_size,
-                   over ? harm_of_too_many(spec, actors) : "part of the cluster would stand idle",
-                   advise(plan, spec, demand).text);
+    return fp_warn_at(
+        context, fp_at("client"), over ? FP_CODE(flower_overcounts) : FP_CODE(flower_undercounts),
+        "Flower would create %s actor%s where %" PRId64 " fit, so %s. %s",
+        fp_show_real(actors).text, fp_plural(actors == 1), plan->pool_size,
+        over ? harm_of_too_many(spec, actors) : "part of the cluster would stand idle",
+        advise(plan, spec, demand).text);
+}
+
+bool fp_reserves_uncounted(const fp_demand *demand, size_t need)
+{
+    if (demand->needs[need].units > 0 || (need == FP_NEED_GPU_MEMORY && !fp_uses_gpus(demand)))
+        return false;
+    for (size_t i = 0;
+         need == FP_NEED_GPU_MEMORY && demand->gpu_reserves && i < demand->gpu_reserve_count; i++) {
+        if (demand->gpu_reserves[i].bytes > 0 || demand->gpu_reserves[i].percent > 0)
+            return true;
+    }
+    return fp_is_reserved(&demand->needs[need]);
+}
+
+static fp_status warn_of_uncounted_reserves(const fp_demand *demand, fp_context *context)
+{
+    for (size_t need = FP_NEED_MEMORY; need <= FP_NEED_GPU_MEMORY; need++) {
+        const char *name = demand->needs[need].name;
+        if (fp_reserves_uncounted(demand, need))
+            FP_TRY(fp_warn_at(
+                context, fp_at("client/%s", name), FP_CODE(memory_not_counted),
+                "The client has no \"%s\", so the count cannot keep the reserve of "
+                "it free. Give client.%s%s.",
+                name, name,
+                demand->scheduler == FP_SCHEDULER_KUBERNETES ? ", or a request in the pod" : ""));
+    }
+    return FP_OK;
 }
 
 fp_status fp_warn_of_pool(const fp_pool_plan *plan, const fp_pool_spec *spec,
                           const fp_demand *demand, fp_context *context)
 {
     FP_TRY(fp_warn_of_unknown_gpus(spec, context));
-    if (spec->scheduler != FP_SCHEDULER_RAY)
-        return FP_OK;
-    FP_TRY(warn_of_flower(plan, spec, demand, context));
-    return fp_warn_of_ray_packing(plan, spec, demand, context);
+    if (spec->scheduler == FP_SCHEDULER_RAY) {
+        FP_TRY(warn_of_flower(plan, spec, demand, context));
+        FP_TRY(fp_warn_of_ray_packing(plan, spec, demand, context));
+    }
+    return warn_of_uncounted_reserves(demand, context);
 }

@@ -2,12 +2,15 @@
 #ifndef API_IMPORT_GPU_MEMORY_H
 #define API_IMPORT_GPU_MEMORY_H
 
-#include "importer.h"
+#include "import/importer.h"
 
 fp_status api_add_gpu_memory(api_cluster *cluster, const api_cluster_request *request,
                              fp_context *context);
 
 /* Replaces the memory of each of the node's GPUs, and keeps what else is known of them. */
 fp_status api_set_gpu_memory(fp_node *node, const fp_gpu_memory *memory, fp_context *context);
+
+/* Gives each GPU whose model is a MIG type its memory, where the listing has none. */
+fp_status api_size_mig_slices(api_cluster *cluster, fp_context *context);
 
 #endif

@@ -33,11 +33,13 @@ static void add(careful_sum *sum, double value)
 static fp_status check_group(const fp_delay_group *group, int64_t clients, fp_context *context)
 {
     const double one_client = 1 / (double)clients;
+    /* Shown to four digits, and rounded up so that it is accepted when it is typed. */
+    const double digits = pow(10, 3 + ceil(log10((double)clients)));
     if (group->fraction < one_client - BOUNDARY_TOLERANCE)
         return fp_fail(context, FP_INVALID, fp_at("fraction"),
                        "is %s, which holds no client: the least for %" PRId64 " client%s is %s",
                        fp_show_real(group->fraction).text, clients, fp_plural(clients),
-                       fp_show_real(one_client).text);
+                       fp_show_real(ceil(one_client * digits) / digits).text);
     FP_TRY(fp_check_real(context, "fraction", group->fraction, 0, 1));
     return fp_check_real(context, "delay_ms", group->delay_ms, 0, FP_MAX_MS);
 }
@@ -167,9 +169,9 @@ fp_status fp_plan_delays(fp_delay_plan *plan, const fp_delay_spec *spec, fp_cont
     FP_TRY(fill_delays(plan, spec, context));
     FP_TRY(summarise(&plan->summary, plan->delays_ms, (size_t)spec->clients, context));
     if (fp_delays_are_drawn(spec) && !spec->has_cap && plan->summary.max_ms == FP_MAX_MS)
-        return fp_warn(context, FP_CODE(delay_at_limit),
-                       "A draw was cut to the limit of %s ms, about 31 years. Set cap_ms to "
-                       "bound the tail.",
-                       fp_show_real(FP_MAX_MS).text);
+        return fp_warn_at(context, fp_at("cap_ms"), FP_CODE(delay_at_limit),
+                          "A draw was cut to the limit of %s ms, about 31 years. Set cap_ms to "
+                          "bound the tail.",
+                          fp_show_real(FP_MAX_MS).text);
     return FP_OK;
 }

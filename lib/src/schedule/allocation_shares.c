@@ -81,10 +81,10 @@ static fp_status warn_of_clipping(const fp_allocation_group *group, size_t numbe
 {
     const char *short_cores;
     FP_TRY(name_short_cores(&short_cores, group, context));
-    return fp_warn(context, FP_CODE(shares_clipped),
-                   "The shares of group %zu add up to %s, so %s. Make them add up to 1, or use the "
-                   "strategy \"proportional\", which scales them.",
-                   number, fp_show_real(fp_round_to(total, 1e10)).text, short_cores);
+    return fp_warn_at(context, fp_at("groups/%zu/shares", number), FP_CODE(shares_clipped),
+                      "These shares add up to %s, so %s. Make them add up to 1, or use the "
+                      "strategy \"proportional\", which scales them.",
+                      fp_show_real(fp_round_to(total, 1e10)).text, short_cores);
 }
 
 static double total_share(const fp_allocation_group *group)
@@ -97,23 +97,32 @@ static double total_share(const fp_allocation_group *group)
 
 fp_status fp_warn_of_shares(const fp_allocation_spec *spec, fp_context *context)
 {
+    bool noted = false;
     for (size_t i = 0; i < spec->group_count; i++) {
         const fp_allocation_group *group = &spec->groups[i];
         if (!group->shares)
             continue;
         if (spec->strategy == FP_ALLOCATE_EVEN)
-            return fp_warn(context, FP_CODE(shares_ignored),
-                           "Group %zu has shares, which the strategy \"even\" does not use. "
-                           "\"proportional\" does.",
-                           i);
+            return fp_warn_at(
+                context, fp_at("groups/%zu/shares", i), FP_CODE(shares_ignored),
+                "The strategy \"even\" does not use a group's shares. \"proportional\" does.");
         if (group->stateful)
             continue;
         const double total = total_share(group);
         if (spec->strategy == FP_ALLOCATE_PROPORTIONAL && total == 0)
-            return fp_warn(context, FP_CODE(shares_all_zero),
-                           "Group %zu has no share above 0, so it is split evenly.", i);
+            return fp_warn_at(context, fp_at("groups/%zu/shares", i), FP_CODE(shares_all_zero),
+                              "A group has no share above 0, so it is split evenly.");
         if (spec->strategy == FP_ALLOCATE_DESCENDING_SHARE && total > 1 + TOTAL_TOLERANCE)
             return warn_of_clipping(group, i, total, context);
+        if (spec->strategy == FP_ALLOCATE_DESCENDING_SHARE && total < 1 - TOTAL_TOLERANCE &&
+            !noted) {
+            noted = true;
+            FP_TRY(fp_note(context, fp_at("groups/%zu/shares", i), FP_CODE(shares_incomplete),
+                           "These shares add up to %s, so the other iterations are dealt out "
+                           "regardless of them. Make them add up to 1, or use the strategy "
+                           "\"proportional\", which scales them.",
+                           fp_show_real(fp_round_to(total, 1e10)).text));
+        }
     }
     return FP_OK;
 }

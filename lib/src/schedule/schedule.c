@@ -225,8 +225,8 @@ fp_status fp_plan_schedule(fp_schedule *schedule, const fp_schedule_spec *spec, 
     if (schedule->optimal)
         schedule->lower_bound = schedule->makespan;
     if (scaled.workers > spec->client_count)
-        return fp_warn(context, FP_CODE(idle_workers),
-                       "There are more workers (%zu) than clients (%zu), so some stay idle.",
-                       scaled.workers, spec->client_count);
+        return fp_warn_at(context, fp_at("workers"), FP_CODE(idle_workers),
+                          "There are more workers (%zu) than clients (%zu), so some stay idle.",
+                          scaled.workers, spec->client_count);
     return FP_OK;
 }

@@ -1,4 +1,4 @@
-"""Records a Flower run as a trace, delays its clients, and lifts Flower's concurrency cap.
+"""Records a Flower run as a trace, makes it follow a plan, and resumes it from a checkpoint.
 
 Recording takes two lines:
 
@@ -9,9 +9,29 @@ Recording takes two lines:
 `record_phases` takes it out again, and hands each finished phase to a background thread, which
 writes it. Importing this package imports neither Flower nor PyTorch.
 """
+from typing import TYPE_CHECKING, Any
+
 from ._cap import lift_concurrency_cap
+from ._checkpoint import CheckpointError
+from ._cohorts import follow_cohorts
 from ._delays import delay_mod
 from ._grid import flush, record_phases
 from ._job import record_job
+from ._nodes import tell_partition
+from ._replay import Update, replay_updates
+from ._resume import start_resumable
 
-__all__ = ["delay_mod", "flush", "lift_concurrency_cap", "record_job", "record_phases"]
+if TYPE_CHECKING:
+    from ._partitioner import Partitioner as Partitioner  # noqa: F401
+
+__all__ = ["CheckpointError", "Update", "delay_mod", "flush", "follow_cohorts",
+           "lift_concurrency_cap", "record_job", "record_phases", "replay_updates",
+           "start_resumable", "tell_partition"]
+
+
+def __getattr__(name: str) -> Any:
+    """`Partitioner` extends a class of flwr-datasets, so it is imported only when it is named."""
+    if name != "Partitioner":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import _partitioner
+    return _partitioner.Partitioner

@@ -93,6 +93,8 @@ static int print_reply(const api_reply *reply)
 {
     if (reply->warning_codes[0])
         fprintf(stderr, "fedplan: warnings: %s\n", reply->warning_codes);
+    if (reply->note_codes[0])
+        fprintf(stderr, "fedplan: notes: %s\n", reply->note_codes);
     if (reply->body.used_bytes > 0)
         fwrite(reply->body.bytes, 1, reply->body.used_bytes, stdout);
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -29,37 +29,26 @@ static fp_status load_search(fp_cluster_spec *search, api_cluster *cluster,
         request->flower.cluster.slurm->keeps_to_limits = true;
     *search = request->search;
     search->run = request->run.spec;
+    const size_t mark = fp_mark_remarks(context);
     const fp_status status =
-        api_load_flower_spec(&search->flower, cluster, &request->flower, request->run.trace, call);
+        api_load_flower_spec(&search->flower, cluster, &request->flower, search->run.pilot, call);
+    fp_move_remarks(context, mark, "nodes", fp_at("machines"));
     if (status != FP_OK && fp_unnest_error(context, "nodes"))
         fp_nest_error(context, fp_at("machines"));
-    else if (status != FP_OK && fp_unnest_error(context, "pilot"))
-        fp_nest_error(context, fp_at("run/pilot"));
-    /* The run's cohort and model may differ from its pilot's, and are what the driver will hold. */
-    search->flower.clients_per_round = 0;
-    if (search->run.model_bytes > 0)
-        search->flower.model_bytes = search->run.model_bytes;
     return status;
 }
 
-/* With no prices at all, an hour of a machine costs its GPUs, or its CPUs. */
-static fp_status set_prices(fp_machine_kind *kinds, api_choice_answer *answer,
-                            const fp_amounts *client, fp_context *context)
+static fp_status check_prices(bool *unpriced, const api_choice_request *request,
+                              fp_context *context)
 {
-    const api_choice_request *request = answer->request;
-    const bool uses_gpus = client->num_gpus > 0 || client->gpu_memory > 0;
-    bool priced = false;
+    *unpriced = true;
     for (size_t i = 0; i < request->machine_count; i++)
-        priced |= request->machines[i].has_price;
-    for (size_t i = 0; i < request->machine_count; i++) {
-        if (!priced)
-            kinds[i].price_per_hour = uses_gpus ? kinds[i].node.num_gpus : kinds[i].node.num_cpus;
-        else if (!request->machines[i].has_price)
+        *unpriced &= !request->machines[i].has_price;
+    for (size_t i = 0; !*unpriced && i < request->machine_count; i++) {
+        if (!request->machines[i].has_price)
             return fp_fail(context, FP_INVALID, fp_at("machines/%zu/price_per_hour", i),
                            "is required, since another machine has one");
     }
-    if (!priced)
-        answer->price_unit = uses_gpus ? "gpu-hours" : "cpu-hours";
     return FP_OK;
 }
 
@@ -73,10 +62,14 @@ static fp_status choose_machines(api_choice_answer *answer, fp_cluster_spec *sea
         kinds[i] = request->machines[i].kind;
         kinds[i].node = cluster->nodes[i];
     }
-    FP_TRY(set_prices(kinds, answer, &search->flower.pool.client, context));
+    FP_TRY(check_prices(&search->unpriced, request, context));
+    search->flower.ray_overhead = true;
     answer->kinds = search->kinds = kinds;
     search->kind_count = request->machine_count;
-    return fp_plan_cluster(&answer->plan, search, context);
+    FP_TRY(fp_plan_cluster(&answer->plan, search, context));
+    if (search->unpriced)
+        answer->price_unit = answer->plan.uses_gpus ? "gpu-hours" : "cpu-hours";
+    return FP_OK;
 }
 
 static fp_status answer(api_call *call, void *decoded)
@@ -90,8 +83,6 @@ static fp_status answer(api_call *call, void *decoded)
     api_choice_answer found = {.request = request, .price_unit = "price"};
     FP_TRY(request->machines ? choose_machines(&found, &search, &cluster, context)
                              : api_choose_on_slurm(&found, &search, &cluster, context));
-    FP_TRY(
-        api_warn_of_memory_not_kept(&search.flower, &request->flower, request->run.trace, context));
     if (call->query.format == API_FORMAT_CSV)
         api_write_choices_csv(call->out, &found);
     else if (call->query.format == API_FORMAT_TEXT)

@@ -1,6 +1,7 @@
 #include "run_plan_reply.h"
 
 #include "endpoints/data/delay_schedule.h"
+#include "endpoints/pool/workload_reply.h"
 #include "fit_reply.h"
 
 #include <math.h>
@@ -42,18 +43,11 @@ static void write_clocks(api_buffer *out, const fp_run_plan *plan, bool sync)
     api_close_object(out);
 }
 
-static void write_flower(api_buffer *out, const fp_flower_plan *settings)
-{
-    api_open_object(out, "flower");
-    api_write_count(out, "pool_size", settings->pool_size);
-    api_write_count(out, "at_once", settings->at_once);
-    api_write_text(out, "federation_config", settings->federation_config);
-    api_close_object(out);
-}
-
 /* Each is left out unless the request has a use for it. */
-static void write_optional_parts(api_buffer *out, const fp_run_plan *plan, const fp_run_spec *spec)
+static void write_optional_parts(api_buffer *out, const fp_run_plan *plan,
+                                 const api_run_request *request)
 {
+    const fp_run_spec *spec = &request->spec;
     if (plan->evaluate.cohort > 0) {
         api_open_object(out, "evaluate");
         api_write_phase_plan(out, &plan->evaluate, spec->evaluate ? &spec->evaluate->cost : NULL,
@@ -70,8 +64,11 @@ static void write_optional_parts(api_buffer *out, const fp_run_plan *plan, const
         api_write_real(out, "down", plan->down_bytes);
         api_close_object(out);
     }
-    if (plan->flower)
-        write_flower(out, plan->flower);
+    if (plan->flower) {
+        api_open_object(out, "flower");
+        api_write_flower_settings(out, plan->flower, request->flower->ray_overhead);
+        api_close_object(out);
+    }
     if (spec->pilot)
         api_write_pilot(out, spec->pilot);
 }
@@ -117,8 +114,9 @@ static void write_first_trial(api_buffer *out, const fp_run_plan *plan, const fp
     api_close_object(out);
 }
 
-void api_write_run_json(api_buffer *out, const fp_run_plan *plan, const fp_run_spec *spec)
+void api_write_run_json(api_buffer *out, const fp_run_plan *plan, const api_run_request *request)
 {
+    const fp_run_spec *spec = &request->spec;
     write_clocks(out, plan, is_sync(spec));
     api_open_list(out, "scaling");
     for (size_t i = 0; i < plan->scaling_count; i++) {
@@ -137,7 +135,8 @@ void api_write_run_json(api_buffer *out, const fp_run_plan *plan, const fp_run_s
     api_write_count(out, "trials", plan->trials);
     api_write_count(out, "jobs", plan->jobs);
     api_write_count(out, "seed", spec->seed);
-    write_optional_parts(out, plan, spec);
+    api_write_workload(out, plan->workload);
+    write_optional_parts(out, plan, request);
     if (spec->events) {
         write_first_trial(out, plan, spec);
         write_events(out, plan, is_sync(spec));

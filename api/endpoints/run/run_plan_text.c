@@ -65,16 +65,18 @@ static void write_pilot(api_buffer *out, const fp_pilot *pilot)
 }
 
 /* A message may quote a user's name for a node, which must not start a line or drive a terminal. */
-static void write_warning(api_buffer *out, const fp_warning *warning)
+static void write_remarks(api_buffer *out, const char *label, const fp_warning *remark)
 {
-    api_buffer_print(out, "%-14s", "Warning");
-    for (const char *at = warning->message; *at; at++)
-        api_buffer_add(out, (unsigned char)*at < ' ' || *at == '\x7f' ? " " : at, 1);
-    api_buffer_add_text(out, "\n");
+    for (; remark; remark = remark->next) {
+        api_buffer_print(out, "%-14s", label);
+        for (const char *at = remark->message; *at; at++)
+            api_buffer_add(out, (unsigned char)*at < ' ' || *at == '\x7f' ? " " : at, 1);
+        api_buffer_add_text(out, "\n");
+    }
 }
 
 void api_write_run_text(api_buffer *out, const fp_run_plan *plan, const fp_run_spec *spec,
-                        const fp_warning *warnings)
+                        const fp_context *context)
 {
     write_time(out, "Wall clock", plan->wall_clock.total_ms);
     if (plan->startup_ms > 0)
@@ -87,6 +89,6 @@ void api_write_run_text(api_buffer *out, const fp_run_plan *plan, const fp_run_s
         api_buffer_print(out, "%-14s%s\n", "Flower", plan->flower->federation_config);
     if (spec->pilot)
         write_pilot(out, spec->pilot);
-    for (; warnings; warnings = warnings->next)
-        write_warning(out, warnings);
+    write_remarks(out, "Warning", context->warnings);
+    write_remarks(out, "Note", context->notes);
 }

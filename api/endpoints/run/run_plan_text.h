@@ -6,6 +6,6 @@
 #include <fedplan/run.h>
 
 void api_write_run_text(api_buffer *out, const fp_run_plan *plan, const fp_run_spec *spec,
-                        const fp_warning *warnings);
+                        const fp_context *context);
 
 #endif

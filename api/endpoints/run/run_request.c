@@ -30,6 +30,7 @@ static const api_field cost_fields[] = {
     API_MS("per_row_ms", fp_cost_spec, per_row_ms, .given = API_GIVEN(fp_cost_spec, has_line)),
     API_OBJECTS("samples", fp_cost_spec, samples, sample_count, sample_schema),
     API_REAL("cpu_share", fp_cost_spec, cpu_share, .given = API_GIVEN(fp_cost_spec, has_cpu_share)),
+    API_REAL("gpu_share", fp_cost_spec, gpu_share, .given = API_GIVEN(fp_cost_spec, has_gpu_share)),
 };
 static API_SCHEMA(cost_schema, "Cost", fp_cost_spec, cost_fields);
 
@@ -83,6 +84,8 @@ static API_SCHEMA(network_schema, "Network", api_network, network_fields);
         API_COUNTS("rows", api_run_request, spec.rows, spec.row_count),                            \
         API_POINTER("split", api_run_request, split, api_run_split_schema),                        \
         API_POSITIVE_COUNT("clients", api_run_request, spec.clients),                              \
+        API_OBJECT("scale", api_run_request, spec.scale, api_scale_schema),                        \
+        API_POSITIVE_REAL("work", api_run_request, spec.work),                                     \
         API_OBJECT("balance", api_run_request, balance, balance_schema),                           \
         API_OBJECT("delays", api_run_request, delays, delay_schema),                               \
         API_OBJECT("cost", api_run_request, spec.cost, cost_schema),                               \

@@ -18,12 +18,12 @@ extern "C" {
 typedef struct fp_machine_kind {
     fp_node node; /* one of them; its count is not read */
     double price_per_hour;
-    int64_t max_count;   /* over all the runs that go side by side */
-    int64_t min_per_run; /* 0 is 1 */
-    int64_t max_per_run; /* 0 leaves that to max_count */
-    double max_run_ms;   /* above 0, the most that run_ms.p95 may be, before any new starts */
-    bool has_speed;      /* or else 1 */
-    double speed;        /* divides a job's cost */
+    int64_t max_count;        /* over all the runs that go side by side */
+    int64_t min_per_run;      /* 0 is 1 */
+    int64_t max_per_run;      /* 0 leaves that to max_count */
+    double max_run_ms;        /* above 0, the most that run_ms.p95 may be, before any new starts */
+    bool has_speed;           /* or else 1 */
+    double speed;             /* divides a job's cost */
     int64_t max_side_by_side; /* of runs; 0 leaves that to max_count */
     /*
      * Above 0, a longer run is a chain of jobs that each work for job_ms at most. Each new job adds
@@ -38,15 +38,16 @@ typedef struct fp_cluster_spec {
     const fp_machine_kind *kinds;
     size_t kind_count;
     /*
-     * The search fills in its nodes and clients, and where it has none the run's cohort and model.
-     * It also sets ray_start, since a script starts Ray.
+     * Its nodes are the kinds', and its workload is the run's. The search also sets ray_start,
+     * since a script starts Ray, and ray_overhead.
      */
     fp_flower_spec flower;
-    fp_run_spec run; /* its workers, cores, speed and events are not read */
+    fp_run_spec run; /* its workers, pool, cores, speed and events are not read */
     int64_t runs;
     bool has_deadline;
     double deadline_ms;
     int64_t max_side_by_side; /* of runs, on any kind; 0 is no cap */
+    bool unpriced; /* an hour of a kind costs its GPUs, or its CPUs for a client with no GPU */
 } fp_cluster_spec;
 
 typedef struct fp_cluster_choice {
@@ -83,10 +84,12 @@ typedef struct fp_cluster_plan {
     fp_rejected_kind *rejected; /* the kinds that are in no choice */
     size_t rejected_count;
     int64_t pools_replayed;
+    const fp_workload *workload; /* each choice keeps its overhead_memory free */
+    bool uses_gpus;
 } fp_cluster_plan;
 
 /*
- * Gives what trying each choice with fp_plan_flower and fp_plan_run would. Errors point into
+ * Gives what trying each choice with fp_plan_run and ray_overhead would. Errors point into
  * "/machines" for the kinds, "/run", "/client" and "/reserve". It fails with FP_NO_SAFE_SETTINGS if
  * no kind holds a client, and with FP_DEADLINE_UNREACHABLE if no choice meets the deadline, or its
  * kind's max_run_ms; the message then says how far off the nearest is, and `rejected` is filled in.

@@ -2,8 +2,8 @@
 #ifndef FEDPLAN_FLOWER_H
 #define FEDPLAN_FLOWER_H
 
-#include <fedplan/pool.h>
 #include <fedplan/trace.h>
+#include <fedplan/workload.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,15 +19,26 @@ typedef enum fp_ray_start {
 
 typedef struct fp_flower_spec {
     fp_pool_spec pool; /* its client holds the least that one needs */
-    int64_t clients;   /* the population */
+    int64_t clients;   /* the population, or 0 for the pilot's */
     /* Of the machine that runs the ServerApp. 0 is the fewest of any node that lists some. */
     int64_t driver_cpus;
     bool uncapped; /* the app lifts Flower's cap on the clients that run at once */
     fp_ray_start ray_start;
     /* The driver's memory is counted if either model_bytes or driver_base_memory is above 0. */
     double model_bytes;
-    int64_t clients_per_round; /* 0 is the whole population */
+    int64_t clients_per_round; /* 0 is the pilot's, or the whole population */
     double driver_base_memory; /* apart from the models. At least 200 MB is counted. */
+    /*
+     * Optional. It fills in what is left at 0, the client's memory too. One with only its `peaks`
+     * will do, so a trace that is too short for fp_fit_pilot can be used.
+     */
+    const struct fp_pilot *pilot;
+    fp_scale scale;
+    fp_given_memory given;
+    bool has_evaluate_per_round; /* or else the pilot's, or none */
+    int64_t evaluate_per_round;
+    /* Keeps room for Ray and its store on each machine, and for the driver on the first. */
+    bool ray_overhead;
 } fp_flower_spec;
 
 typedef struct fp_flower_plan {
@@ -46,13 +57,13 @@ typedef struct fp_flower_plan {
     double driver_memory;    /* 0 if it is not counted. A single machine keeps it free. */
     /* For each of the spec's nodes. `clients` is the most actors that Ray puts on one machine. */
     fp_node_plan *nodes;
+    const fp_workload *workload;
 } fp_flower_plan;
 
 /*
  * With these settings Flower creates exactly pool_size actors, Ray can place them all, and nothing
  * runs out however Ray packs them. No other settings do so for a larger pool. Fails with
- * FP_NO_SAFE_SETTINGS if there are none. Warns of gpu_memory_unknown, pool_exceeds_clients,
- * pool_below_capacity, flower_concurrency_cap and reserve_not_kept.
+ * FP_NO_SAFE_SETTINGS if there are none. docs/warnings.md lists its warnings and notes.
  *
  * A script gets the same pool_size and at_once as Flower would by starting Ray itself.
  */
@@ -61,16 +72,11 @@ fp_status fp_plan_flower(fp_flower_plan *plan, const fp_flower_spec *spec, fp_co
 #define FP_PILOT_HEADROOM_PERCENT 20
 #define FP_CUDA_CONTEXT_BYTES 536870912 /* which a pilot's gpu_memory leaves out */
 
-/* A client's memory of 0 is taken from a pilot, unless it was given so on purpose. */
-typedef struct fp_given_memory {
-    bool memory;
-    bool gpu_memory;
-} fp_given_memory;
-
 /*
  * Fills in what the spec leaves at 0 from a pilot's peaks: the population, the cohort, the model's
  * size, and with headroom the memory of a client and of the driver. Warns of memory_not_counted
- * where the pilot or the nodes do not say enough for that.
+ * where the pilot or the nodes do not say enough for that. A spec's own `pilot` does the same
+ * within fp_plan_flower, and the plan then says which values came from it.
  */
 fp_status fp_apply_pilot_to_flower(fp_flower_spec *spec, const fp_trace_peaks *pilot,
                                    fp_given_memory given, fp_context *context);

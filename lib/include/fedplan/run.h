@@ -109,10 +109,9 @@ typedef struct fp_run_spec {
     bool events;
 
     const struct fp_pilot *pilot; /* from fp_fit_pilot */
-    /* In place of `workers`. The run fills in its clients, and its cohort and model if they are 0.
-     */
+    /* In place of `workers`. Its clients, scale and evaluate_per_round are the run's. */
     const fp_flower_spec *flower;
-    int64_t clients;         /* that many equal ones, in place of rows or a split */
+    int64_t clients;         /* in place of rows or a split: equal ones, or a pilot's by `scale` */
     double cores;            /* that the workers share. 0 is Flower's, a pilot's, or no limit. */
     double speed;            /* divides each job's cost; 0 is 1 */
     int64_t clients_per_gpu; /* at once, if it is known, to compare with a pilot's */
@@ -123,6 +122,11 @@ typedef struct fp_run_spec {
     const int64_t *scaling_workers; /* replaces the default points of `scaling` */
     size_t scaling_worker_count;
     int64_t max_events; /* above 0, only so many are listed */
+    fp_scale scale;
+    double work; /* multiplies training's cost for each row, as more local epochs do; 0 is 1 */
+    /* In place of `workers` or `flower`. A pilot fills in its client's memory, but for `given`. */
+    const fp_pool_spec *pool;
+    fp_given_memory given;
 } fp_run_spec;
 
 typedef struct fp_spread {
@@ -196,9 +200,10 @@ typedef struct fp_run_plan {
     /* With `events`: whether max_events left any out, and else the trial's end on the devices. */
     bool events_are_cut;
     double events_device_ms;
+    const fp_workload *workload;
 } fp_run_plan;
 
-/* docs/run-plan.md and docs/pilot.md list its warnings. */
+/* docs/warnings.md lists its warnings and notes. */
 fp_status fp_plan_run(fp_run_plan *plan, const fp_run_spec *spec, fp_context *context);
 
 /* The spec's Flower settings request as fp_plan_run completes it, with nothing simulated. */

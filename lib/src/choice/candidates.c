@@ -2,9 +2,9 @@
  * The distinct pools among the options, and lower bounds on their times.
  *
  * Jobs go in a fixed order to the first free worker. So a phase never gets shorter with fewer
- * workers, longer jobs or shared cores, and making each job k times as long makes it k times as
+ * workers, longer jobs or shared hardware, and making each job k times as long makes it k times as
  * long. That holds trial by trial, and so for each percentile. A pool that has been replayed with
- * enough cores therefore bounds each pool with no more workers, whatever its speed.
+ * enough cores and GPUs therefore bounds each pool with no more workers, whatever its speed.
  */
 #include "algorithms/sort.h"
 #include "search.h"
@@ -29,6 +29,11 @@ static uint64_t cores_key(const fp_worker_pool *pool)
     return fp_key_of(pool->cores);
 }
 
+static uint64_t gpus_key(const fp_worker_pool *pool)
+{
+    return (uint64_t)pool->workers_per_gpu;
+}
+
 static uint64_t workers_key(const fp_worker_pool *pool)
 {
     return (uint64_t)pool->workers;
@@ -39,18 +44,27 @@ static uint64_t speed_key(const fp_worker_pool *pool)
     return fp_key_of(pool->speed);
 }
 
-/* Workers that can never be busy, and cores that are never short, make no difference. */
+/* Workers that can never be busy, and cores or GPUs that are never short, make no difference. */
 static fp_worker_pool simplest_form(const fp_run *run, fp_worker_pool pool)
 {
     pool.workers = FP_MIN(pool.workers, fp_most_useful_workers(run));
     if (!fp_is_crowded(run, pool))
         pool.cores = 0;
+    if (fp_gpu_load(&run->train, pool) == 0 && fp_gpu_load(&run->evaluate, pool) == 0)
+        pool.workers_per_gpu = 0;
     return pool;
+}
+
+static bool is_same_pool(fp_worker_pool a, fp_worker_pool b)
+{
+    return a.workers == b.workers && a.cores == b.cores && a.speed == b.speed &&
+           a.workers_per_gpu == b.workers_per_gpu;
 }
 
 fp_status fp_list_candidates(fp_cluster_search *search)
 {
-    static uint64_t (*const keys[])(const fp_worker_pool *) = {cores_key, workers_key, speed_key};
+    static uint64_t (*const keys[])(const fp_worker_pool *) = {gpus_key, cores_key, workers_key,
+                                                               speed_key};
     const size_t count = search->option_count;
     fp_worker_pool *pools;
     fp_keyed *order;
@@ -74,8 +88,7 @@ fp_status fp_list_candidates(fp_cluster_search *search)
     fp_candidate_pool *last = NULL, *largest = NULL;
     for (size_t i = 0; i <= count; i++) {
         const fp_worker_pool pool = pools[order[i].index];
-        if (!last || pool.workers != last->pool.workers || pool.cores != last->pool.cores ||
-            pool.speed != last->pool.speed) {
+        if (!last || !is_same_pool(pool, last->pool)) {
             last = &search->candidates[search->candidate_count++];
             last->pool = pool;
         }
@@ -132,6 +145,15 @@ static void raise_bound(double *bound_ms, double known_ms, double fixed_ms, doub
     *bound_ms = fmax(*bound_ms, (fixed_ms + jobs_ms * factor) * (1 - SLACK));
 }
 
+/* The most workers' worth that a pool gets done at a time, which its cores or GPUs may limit. */
+static double most_throughput(const fp_run *run, fp_worker_pool pool)
+{
+    double load = fp_worker_load(&run->train, pool);
+    if (run->evaluate.plan.cohort > 0)
+        load = fmin(load, fp_worker_load(&run->evaluate, pool));
+    return load > 0 ? fmin(1 / load, (double)pool.workers) : (double)pool.workers;
+}
+
 static void bound_by(fp_candidate_pool *candidate, const fp_candidate_pool *known,
                      const job_range *range, const fp_run *run)
 {
@@ -141,7 +163,7 @@ static void bound_by(fp_candidate_pool *candidate, const fp_candidate_pool *know
         return;
     double factor = least_stretch(range, known->pool.speed, pool.speed);
     if (known->pool.workers == 1)
-        factor /= (double)pool.workers;
+        factor /= most_throughput(run, pool);
     else if (known->pool.workers < pool.workers)
         return;
     const double fixed_ms = overhead_ms(run);
@@ -199,8 +221,10 @@ fp_status fp_replay_wanted(fp_cluster_search *search)
         widen_range(&range, &run->evaluate, run);
     for (size_t i = 0; i < count; i++) {
         FP_TRY(fp_spend(context, (int64_t)search->candidate_count * STEPS_PER_BOUND));
-        for (fp_candidate_pool *candidate = search->candidates;
-             candidate < end && wanted[i]->pool.cores == 0; candidate++) {
+        const bool is_unhindered =
+            wanted[i]->pool.cores == 0 && wanted[i]->pool.workers_per_gpu == 0;
+        for (fp_candidate_pool *candidate = search->candidates; candidate < end && is_unhindered;
+             candidate++) {
             if (!candidate->replayed)
                 bound_by(candidate, wanted[i], &range, run);
         }

@@ -1,22 +1,25 @@
-/* fp_plan_cluster. search.h says how it works. */
+/* The steps of the search, in their order. search.h says how it works. */
 #include "base/check.h"
+#include "cluster_search.h"
+#include "flower/flower_settle.h"
 #include "forecast/advice.h"
 #include "search.h"
+#include "workload/build.h"
 
-static fp_status prepare(fp_cluster_search *search)
+fp_status fp_prepare_cluster_run(fp_run *run, const fp_cluster_spec *spec, fp_context *context)
 {
-    const fp_cluster_spec *spec = search->spec;
-    fp_context *context = search->context;
     FP_TRY(fp_check_count(context, "runs", spec->runs, 1, FP_MAX_RUNS));
     if (spec->has_deadline)
         FP_TRY(fp_check_positive(context, "deadline_ms", spec->deadline_ms, FP_MAX_MS));
-    fp_run_spec *run;
-    FP_TRY(FP_ALLOC(context, run, 1));
-    *run = spec->run;
-    run->flower = &spec->flower;
-    FP_TRY_IN(context, fp_at("run"), fp_prepare_run(&search->run, run, context));
-    search->flower = fp_flower_spec_for(&search->run);
-    search->flower.ray_start = FP_RAY_STARTED_BY_SCRIPT;
+    /* The run points at these two, and may outlive the caller's spec. */
+    fp_cluster_spec *kept;
+    FP_TRY(FP_ALLOC(context, kept, 1));
+    *kept = *spec;
+    kept->run.flower = &kept->flower;
+    fp_workload *workload;
+    FP_TRY(fp_build_workload(&workload, &(fp_workload_spec){&kept->run, &kept->flower, "run/", ""},
+                             context));
+    FP_TRY_IN(context, fp_at("run"), fp_prepare_run(run, &kept->run, workload, context));
     return FP_OK;
 }
 
@@ -48,7 +51,7 @@ static fp_status describe(fp_cluster_choice *choice, const fp_option *option, in
                                   .price = option->price,
                                   .jobs_per_run = option->jobs};
     return fp_plan_option(&choice->settings, search, option->kind, option->machines,
-                          search->context);
+                          fp_settle_flower_quietly, search->context);
 }
 
 static bool is_same_choice(const fp_cluster_choice *a, const fp_cluster_choice *b)
@@ -77,26 +80,48 @@ static fp_status list_choices(fp_cluster_plan *plan, const fp_cluster_search *se
     return FP_OK;
 }
 
-fp_status fp_plan_cluster(fp_cluster_plan *plan, const fp_cluster_spec *spec, fp_context *context)
+/* A straggler shows on the devices' clock, which the search's own replays do not keep. */
+static fp_status warn_of_straggler(const fp_run *run, const fp_worker_pool *pool)
 {
-    *plan = (fp_cluster_plan){0};
-    fp_cluster_search search = {.spec = spec, .context = context};
-    FP_TRY(prepare(&search));
+    if (!fp_run_is_sync(run))
+        return FP_OK;
+    fp_pass pass = fp_whole_pass(run, pool, 1);
+    FP_TRY(FP_ALLOC(run->context, pass.device_ms, pass.trials));
+    FP_TRY(fp_play_pass(&pass, run));
+    return fp_warn_of_straggler(&pass, run);
+}
+
+/* What fp_plan_run would say of the best choice, but for more_workers_do_not_help. */
+static fp_status warn_of_best(const fp_cluster_search *search)
+{
+    fp_context *context = search->context;
+    const fp_option *best = search->best;
+    const size_t mark = fp_mark_remarks(context);
+    fp_flower_plan settings;
+    FP_TRY(
+        fp_plan_option(&settings, search, best->kind, best->machines, fp_settle_flower, context));
+    fp_move_remarks(context, mark, "nodes/0", fp_at("machines/%zu", best->kind));
+    fp_move_remarks(context, mark, "nodes", fp_at("machines/%zu", best->kind));
+    FP_TRY_IN(context, fp_at("run"), fp_warn_of_unmeasured(&search->run, best->pool, true));
+    FP_TRY_IN(context, fp_at("run"), warn_of_straggler(&search->run, &best->pool));
+    return FP_OK;
+}
+
+fp_status fp_search_clusters(fp_cluster_plan *plan, const fp_cluster_spec *spec, const fp_run *run,
+                             fp_context *context)
+{
+    *plan = (fp_cluster_plan){.workload = run->workload};
+    fp_cluster_search search = {
+        .spec = spec, .run = *run, .flower = spec->flower, .context = context};
+    search.flower.ray_start = FP_RAY_STARTED_BY_SCRIPT;
     FP_TRY(fp_list_options(&search));
     FP_TRY(find_answer(&search));
     plan->pools_replayed = search.replayed_count;
     FP_TRY(fp_reject_kinds(plan, &search));
     if (!search.best)
         return fp_refuse_choice(plan, &search);
-
     FP_TRY(describe(&plan->best, search.best, search.best_side_by_side, &search));
-    FP_TRY(
-        fp_warn_of_unmeasured(&search.run, search.best->pool, plan->best.settings.clients_per_gpu));
-    FP_TRY(fp_warn_of_choice(&search));
-    /* The warnings are those of `best`, and not of the other choices' settings. */
-    fp_warning *const warnings = context->warnings;
-    context->warnings = NULL;
-    const fp_status status = list_choices(plan, &search);
-    context->warnings = warnings;
-    return status;
+    FP_TRY(list_choices(plan, &search));
+    FP_TRY(warn_of_best(&search));
+    return fp_warn_of_choice(&search);
 }

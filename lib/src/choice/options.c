@@ -1,5 +1,6 @@
 /* Each kind of machine at each size, with the pool that Flower's settings give it. */
 #include "base/check.h"
+#include "flower/flower_settle.h"
 #include "search.h"
 
 #include <fedplan/schedule.h>
@@ -53,14 +54,14 @@ static fp_status count_sizes(size_t *count, const fp_cluster_spec *spec, fp_cont
 }
 
 fp_status fp_plan_option(fp_flower_plan *plan, const fp_cluster_search *search, size_t kind,
-                         int64_t machines, fp_context *context)
+                         int64_t machines, fp_flower_settler *settle, fp_context *context)
 {
     fp_node node = search->spec->kinds[kind].node;
     node.count = machines;
     fp_flower_spec flower = search->flower;
     flower.pool.nodes = &node;
     flower.pool.node_count = 1;
-    const fp_status status = fp_plan_flower(plan, &flower, context);
+    const fp_status status = settle(plan, &flower, search->run.workload, context);
     if (status != FP_OK &&
         (fp_unnest_error(context, "nodes/0") || fp_unnest_error(context, "nodes")))
         fp_nest_error(context, fp_at("machines/%zu", kind));
@@ -78,23 +79,15 @@ static fp_status note_refusal(fp_cluster_search *search, size_t index, const fp_
 
 static fp_status add_option(fp_cluster_search *search, size_t index, int64_t machines)
 {
-    /* A context of its own drops the memory and the warnings of the many sizes that will lose. */
     fp_context *context = search->context;
-    fp_context trial = {
-        .arena = {.meter = context->arena.meter, .unpooled = context->arena.unpooled},
-        .step_limit = context->step_limit,
-        .steps = context->steps,
-        .stop_flag = context->stop_flag};
+    const fp_arena before = context->arena;
     fp_flower_plan settings;
-    const fp_status status = fp_plan_option(&settings, search, index, machines, &trial);
-    context->steps = trial.steps;
-    fp_context_release(&trial);
+    const fp_status status =
+        fp_plan_option(&settings, search, index, machines, fp_settle_flower_quietly, context);
+    fp_arena_rewind(&context->arena, &before); /* only the counts are read */
     if (status == FP_NO_SAFE_SETTINGS)
-        return search->refusals[index] ? FP_OK : note_refusal(search, index, &trial.error);
-    if (status != FP_OK) {
-        context->error = trial.error;
-        return status;
-    }
+        return search->refusals[index] ? FP_OK : note_refusal(search, index, &context->error);
+    FP_TRY(status);
     const fp_machine_kind *kind = &search->spec->kinds[index];
     const int64_t useful = fp_most_useful_workers(&search->run);
     search->options[search->option_count++] =

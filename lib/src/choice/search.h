@@ -56,9 +56,11 @@ typedef struct fp_cluster_search {
 
 /* options.c */
 fp_status fp_list_options(fp_cluster_search *search);
+typedef fp_status fp_flower_settler(fp_flower_plan *plan, const fp_flower_spec *spec,
+                                    const fp_workload *workload, fp_context *context);
 /* The plan points into the context's arena. An error points into the kind. */
 fp_status fp_plan_option(fp_flower_plan *plan, const fp_cluster_search *search, size_t kind,
-                         int64_t machines, fp_context *context);
+                         int64_t machines, fp_flower_settler *settle, fp_context *context);
 
 /* candidates.c */
 fp_status fp_list_candidates(fp_cluster_search *search);

@@ -7,29 +7,23 @@
 #include "base/check.h"
 #include "flower_culprits.h"
 #include "flower_driver.h"
+#include "flower_room.h"
+#include "flower_settle.h"
 #include "flower_warnings.h"
 #include "pool/node_plan.h"
 #include "pool/pool_check.h"
 #include "pool/pool_count.h"
 #include "pool/wording.h"
-
-static fp_status check_spec(const fp_flower_spec *spec, fp_context *context)
-{
-    FP_TRY(fp_check_count(context, "clients", spec->clients, 1, FP_MAX_CLIENTS));
-    FP_TRY(fp_check_count(context, "driver_cpus", spec->driver_cpus, 0, FP_MAX_INTEGER));
-    FP_TRY(fp_check_choice(context, "ray_start", spec->ray_start, FP_RAY_STARTED_BY_SCRIPT));
-    FP_TRY(
-        fp_check_count(context, "clients_per_round", spec->clients_per_round, 0, FP_MAX_CLIENTS));
-    FP_TRY(fp_check_amount(context, "model_bytes", spec->model_bytes));
-    return fp_check_amount(context, "driver_base_memory", spec->driver_base_memory);
-}
+#include "workload/build.h"
 
 static fp_status prepare(fp_flower_cluster *cluster, fp_context *context)
 {
     const fp_flower_spec *spec = cluster->spec;
-    FP_TRY(check_spec(spec, context));
+    FP_TRY(fp_check_count(context, "driver_cpus", spec->driver_cpus, 0, FP_MAX_INTEGER));
+    FP_TRY(fp_check_choice(context, "ray_start", spec->ray_start, FP_RAY_STARTED_BY_SCRIPT));
     fp_pool_spec *pool = &cluster->pool;
     *pool = spec->pool;
+    pool->client = cluster->workload->client;
     pool->scheduler = FP_SCHEDULER_RAY;
     if (pool->client.num_cpus == 0)
         pool->client.num_cpus = 1.0 / FP_UNITS; /* Flower divides by it, so an actor has some */
@@ -37,11 +31,7 @@ static fp_status prepare(fp_flower_cluster *cluster, fp_context *context)
     cluster->least_cpus = (int64_t)fmin(ceil(pool->client.num_cpus), FP_MAX_INTEGER);
     for (size_t i = 0; i < pool->node_count; i++)
         cluster->machines += fp_takes_clients(&pool->nodes[i]) ? pool->nodes[i].count : 0;
-    cluster->driver_memory = fp_driver_memory(spec);
-    if (cluster->machines == 1)
-        pool->reserve.memory += cluster->driver_memory;
-    fp_demand_of(&cluster->demand, pool);
-    return FP_OK;
+    return fp_keep_room(cluster, context);
 }
 
 static fp_status count_capacity(fp_pool_plan *capacity, const fp_flower_cluster *cluster,
@@ -50,14 +40,7 @@ static fp_status count_capacity(fp_pool_plan *capacity, const fp_flower_cluster 
     const fp_status status = fp_count_pool(capacity, &cluster->pool, &cluster->demand, context);
     if (status != FP_POOL_EMPTY)
         return status;
-    if (cluster->machines == 1 && cluster->driver_memory > 0 && cluster->pool.client.memory > 0) {
-        const fp_error error = context->error;
-        fp_set_error(
-            context, fp_at("%s", error.pointer + 1),
-            "%.600s. The reserve includes %s for the driver, which a lower clients_per_round "
-            "would cut",
-            error.message, fp_show_bytes_up(cluster->driver_memory).text);
-    }
+    fp_explain_room(cluster, context);
     return FP_NO_SAFE_SETTINGS;
 }
 
@@ -173,22 +156,46 @@ static fp_status write_line(fp_flower_plan *plan, int64_t clients, fp_context *c
                      clients, plan->num_cpus, fp_show_real(plan->num_gpus).text, init.text);
 }
 
-fp_status fp_plan_flower(fp_flower_plan *plan, const fp_flower_spec *spec, fp_context *context)
+static fp_status find_settings(fp_flower_plan *plan, fp_flower_cluster *cluster,
+                               fp_context *context)
 {
-    fp_flower_cluster cluster = {.spec = spec};
+    const fp_flower_spec *spec = cluster->spec;
+    const fp_workload *workload = cluster->workload;
     fp_pool_plan capacity;
-    FP_TRY(prepare(&cluster, context));
-    FP_TRY(count_capacity(&capacity, &cluster, context));
+    FP_TRY(prepare(cluster, context));
+    FP_TRY(count_capacity(&capacity, cluster, context));
     *plan = (fp_flower_plan){.capacity = capacity.pool_size,
                              .nodes = capacity.nodes,
-                             .driver_memory = cluster.driver_memory};
-    FP_TRY(choose_settings(plan, &cluster, context));
-    plan->driver_cpus = spec->driver_cpus ? spec->driver_cpus : fewest_cpus(&cluster.pool);
+                             .driver_memory = workload->driver_memory,
+                             .workload = workload};
+    FP_TRY(choose_settings(plan, cluster, context));
+    plan->driver_cpus = spec->driver_cpus ? spec->driver_cpus : fewest_cpus(&cluster->pool);
     plan->concurrency_cap = spec->uncapped ? 0 : fp_driver_threads(plan->driver_cpus);
     plan->at_once =
         spec->uncapped ? plan->pool_size : FP_MIN(plan->pool_size, plan->concurrency_cap);
-    for (size_t i = 0; i < cluster.pool.node_count; i++)
-        FP_TRY(place_actors(plan, &cluster, i, context));
-    FP_TRY(write_line(plan, spec->clients, context));
+    for (size_t i = 0; i < cluster->pool.node_count; i++)
+        FP_TRY(place_actors(plan, cluster, i, context));
+    return write_line(plan, workload->clients, context);
+}
+
+fp_status fp_settle_flower_quietly(fp_flower_plan *plan, const fp_flower_spec *spec,
+                                   const fp_workload *workload, fp_context *context)
+{
+    fp_flower_cluster cluster = {.spec = spec, .workload = workload};
+    return find_settings(plan, &cluster, context);
+}
+
+fp_status fp_settle_flower(fp_flower_plan *plan, const fp_flower_spec *spec,
+                           const fp_workload *workload, fp_context *context)
+{
+    fp_flower_cluster cluster = {.spec = spec, .workload = workload};
+    FP_TRY(find_settings(plan, &cluster, context));
     return fp_warn_of_flower_plan(plan, &cluster, context);
+}
+
+fp_status fp_plan_flower(fp_flower_plan *plan, const fp_flower_spec *spec, fp_context *context)
+{
+    fp_workload *workload;
+    FP_TRY(fp_build_workload(&workload, &(fp_workload_spec){NULL, spec, "", ""}, context));
+    return fp_settle_flower(plan, spec, workload, context);
 }

@@ -102,13 +102,14 @@ fp_status fp_warn_of_culprits(const fp_flower_plan *plan, const fp_flower_cluste
         return FP_OK;
     const char *advice;
     FP_TRY(fp_advise_cutoff(&advice, cluster, best.cutoff, context));
-    return fp_warn(context, FP_CODE(pool_below_capacity),
-                   "The pool is %" PRId64 " where %" PRId64
-                   " clients fit, since Flower gives each actor the same settings, and they must "
-                   "suit the weakest node and GPU. It is %s%" PRId64
-                   " if you %s. Then ask again with what is left.",
-                   plan->pool_size, plan->capacity,
-                   best.pool_size == plan->pool_size ? "still " : "", best.pool_size, advice);
+    return fp_warn_at(
+        context, fp_at("nodes"), FP_CODE(pool_below_capacity),
+        "The pool is %" PRId64 " where %" PRId64
+        " clients fit, since Flower gives each actor the same settings, and they must "
+        "suit the weakest node and GPU. It is %s%" PRId64
+        " if you %s. Then ask again with what is left.",
+        plan->pool_size, plan->capacity, best.pool_size == plan->pool_size ? "still " : "",
+        best.pool_size, advice);
 }
 
 /* Settings shut out only the smaller nodes, so the largest that holds no client is to blame. */

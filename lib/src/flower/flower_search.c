@@ -16,7 +16,6 @@ enum {
     STEPS_PER_SHAPE = 4,
     MOST_STEPS = 400000000,
     MOST_WHOLE_GPUS = 1 << 24, /* a 32-bit float holds each whole number up to here */
-    MOST_UNITS_LOST = 2,       /* from a fraction, on its way through Flower and Ray */
 };
 
 typedef struct search {
@@ -150,7 +149,8 @@ static fp_status try_fractions(search *state)
         if (fills_places && fills_cpus)
             break;
         if (fills_places) /* so go on to the fractions of which a GPU takes one more */
-            units = FP_MIN(units, FP_UNITS / (state->rooms[0].per_gpu + 1) + MOST_UNITS_LOST + 1);
+            units = FP_MIN(units,
+                           FP_UNITS / (state->rooms[0].per_gpu + 1) + FP_MOST_GPU_UNITS_LOST + 1);
     }
     return FP_OK;
 }

@@ -6,6 +6,8 @@
 
 #include <fedplan/flower.h>
 
+#define FP_MOST_GPU_UNITS_LOST 2 /* from a fraction, on its way through Flower and Ray */
+
 /* Machines that Ray and Flower cannot tell apart, with the limits of the weakest. */
 typedef struct fp_shape {
     int64_t cpus;

@@ -69,11 +69,11 @@ static void make_single(fp_flower_problem *problem, const fp_flower_cluster *clu
                         const fp_node *node)
 {
     fp_shape *shape = problem->shapes;
-    const fp_wide memory = cluster->demand.needs[FP_NEED_MEMORY].units;
-    /* With more machines, the reserve does not hold the driver: a cutoff has left just this one. */
-    if (cluster->machines > 1 && memory > 0) {
+    const fp_wide memory = fp_request_units(&cluster->demand, node, FP_NEED_MEMORY);
+    /* Where a cutoff has left only this machine of several, the driver has yet to move in. */
+    if (node != cluster->driver_node && memory > 0) {
         const fp_wide spare = fp_free_units(&cluster->demand, node, FP_NEED_MEMORY) -
-                              fp_wide_of(cluster->driver_memory * FP_UNITS);
+                              fp_wide_of(cluster->workload->driver_memory * FP_UNITS);
         shape->node_holds = (int64_t)FP_MIN(shape->node_holds, FP_MAX(spare, 0) / memory);
     }
     problem->may_hide_cpus = cluster->spec->ray_start != FP_RAY_RUNNING;

@@ -8,11 +8,13 @@
 /* A spec that has been checked, with what follows from it. */
 typedef struct fp_flower_cluster {
     const fp_flower_spec *spec;
-    fp_pool_spec pool; /* under Ray. On a single machine, its reserve holds the driver's memory. */
+    const fp_workload *workload;
+    fp_pool_spec pool; /* under Ray, with the workload's client and with kept_memory reserved */
     fp_demand demand;
     int64_t machines; /* that take clients */
     int64_t least_cpus;
-    double driver_memory;
+    double kept_memory;         /* on each node, for Ray or the driver */
+    const fp_node *driver_node; /* on which the driver's memory is kept free, or NULL */
 } fp_flower_cluster;
 
 /* Hardware to plan without: the nodes and the GPUs that hold no more clients than this. */

@@ -2,9 +2,9 @@
  * events. */
 #include "advice.h"
 #include "base/check.h"
-#include "flower/flower_driver.h"
-#include "pool/wording.h"
+#include "own_pool.h"
 #include "scaling.h"
+#include "workload/build.h"
 
 #include <fedplan/schedule.h>
 
@@ -12,19 +12,13 @@ enum {
     KEPT_ROUNDS = 1000000
 };
 
-/* The pool that the forecast is for. */
-typedef struct chosen_pool {
-    fp_worker_pool pool;
-    int64_t most_workers; /* that can run at once, however many there are */
-    int64_t clients_per_gpu;
-} chosen_pool;
-
 static fp_status check_spec(const fp_run_spec *spec, fp_context *context)
 {
-    if (spec->flower && spec->workers != 0)
-        return fp_fail(context, FP_INVALID, fp_at("flower"),
-                       "describes the pool a second time: leave out \"workers\"");
-    if (spec->workers != 0 || (!spec->flower && !spec->pilot))
+    if ((spec->flower != NULL) + (spec->pool != NULL) + (spec->workers != 0) > 1)
+        return fp_fail(context, FP_INVALID, fp_at(spec->flower ? "flower" : "pool"),
+                       "describes the pool a second time: give one of \"workers\", \"pool\" and "
+                       "\"flower\"");
+    if (spec->workers != 0 || (!spec->flower && !spec->pool && !spec->pilot))
         FP_TRY(fp_check_count(context, "workers", spec->workers, 1, FP_MAX_WORKERS));
     if (spec->cores != 0)
         FP_TRY(fp_check_real(context, "cores", spec->cores, FP_LEAST_CORES, FP_MAX_AMOUNT));
@@ -37,64 +31,6 @@ static fp_status check_spec(const fp_run_spec *spec, fp_context *context)
         FP_TRY_IN(context, fp_at("scaling_workers/%zu", i),
                   fp_check_count(context, "", spec->scaling_workers[i], 1, FP_MAX_WORKERS));
     return FP_OK;
-}
-
-/* What is typed in `flower` wins, though the driver will hold the run's own cohort and model. */
-static fp_status warn_of_larger_driver(fp_flower_spec planned, const fp_run *run)
-{
-    const double planned_bytes = fp_driver_memory(&planned);
-    planned.model_bytes = run->model_bytes;
-    planned.clients_per_round = fp_driver_cohort(run);
-    const double needed_bytes = fp_driver_memory(&planned);
-    if (needed_bytes <= planned_bytes)
-        return FP_OK;
-    return fp_warn(
-        run->context, FP_CODE(reserve_not_kept),
-        "The settings count %s of memory for the driver, but this run's cohort and model "
-        "need %s. Leave \"clients_per_round\" and \"model_bytes\" out of \"flower\", "
-        "which then takes the run's.",
-        fp_show_bytes_up(planned_bytes).text, fp_show_bytes_up(needed_bytes).text);
-}
-
-static fp_status take_flowers_pool(chosen_pool *chosen, fp_run_plan *plan, const fp_run *run)
-{
-    fp_context *context = run->context;
-    const fp_flower_spec spec = fp_flower_spec_for(run);
-    fp_flower_plan *settings;
-    FP_TRY(FP_ALLOC(context, settings, 1));
-    FP_TRY_IN(context, fp_at("flower"), fp_plan_flower(settings, &spec, context));
-    FP_TRY(warn_of_larger_driver(spec, run));
-    plan->flower = settings;
-    if (settings->at_once > FP_MAX_WORKERS)
-        return fp_fail(context, FP_OVER_LIMIT, fp_at("flower"),
-                       "runs %" PRId64
-                       " workers at once, and the limit is %d: describe a part of the cluster",
-                       settings->at_once, FP_MAX_WORKERS);
-    chosen->pool.workers = settings->at_once;
-    if (chosen->pool.cores == 0)
-        chosen->pool.cores = settings->shared_cpus;
-    if (settings->concurrency_cap > 0)
-        chosen->most_workers = settings->concurrency_cap;
-    chosen->clients_per_gpu = settings->clients_per_gpu;
-    return FP_OK;
-}
-
-static fp_status choose_pool(chosen_pool *chosen, fp_run_plan *plan, const fp_run *run)
-{
-    const fp_run_spec *spec = run->spec;
-    *chosen = (chosen_pool){{spec->workers, spec->cores, spec->speed == 0 ? 1 : spec->speed, 0},
-                            FP_MAX_WORKERS,
-                            spec->clients_per_gpu > 0 ? spec->clients_per_gpu : FP_GPUS_NOT_KNOWN};
-    if (spec->flower)
-        return take_flowers_pool(chosen, plan, run);
-    if (spec->pilot && spec->workers == 0)
-        chosen->pool.workers = spec->pilot->workers;
-    if (spec->pilot && spec->cores == 0)
-        chosen->pool.cores = spec->pilot->cores;
-    if (chosen->pool.cores > 0 || run->train.plan.cpu_share == 0 || spec->pilot)
-        return FP_OK;
-    return fp_warn(run->context, FP_CODE(ignored_field),
-                   "\"cpu_share\" has no effect without \"cores\".");
 }
 
 static void sum_up_staleness(fp_run_plan *plan, const fp_pass *pass, int64_t versions)
@@ -123,6 +59,7 @@ static fp_phase_plan show_phase(const fp_phase *phase)
 static void describe_run(fp_run_plan *plan, const fp_run *run, fp_worker_pool pool)
 {
     const fp_training *training = &run->spec->training;
+    plan->workload = run->workload;
     plan->clients = (int64_t)run->clients;
     plan->trials = run->trials;
     plan->delays = run->delays;
@@ -213,11 +150,15 @@ fp_status fp_plan_run(fp_run_plan *plan, const fp_run_spec *spec, fp_context *co
 {
     *plan = (fp_run_plan){0};
     fp_run run;
-    chosen_pool chosen;
+    fp_workload *workload;
+    fp_own_pool chosen;
+    const fp_workload_spec parts = {spec, spec->flower, "", spec->flower ? "flower/" : "pool/"};
     FP_TRY(check_spec(spec, context));
-    FP_TRY(fp_prepare_run(&run, spec, context));
+    FP_TRY(fp_build_workload(&workload, &parts, context));
+    FP_TRY(fp_prepare_run(&run, spec, workload, context));
     FP_TRY(check_event_count(&run));
-    FP_TRY(choose_pool(&chosen, plan, &run));
+    FP_TRY(fp_find_own_pool(&chosen, &run));
+    plan->flower = chosen.settings;
     describe_run(plan, &run, chosen.pool);
 
     fp_pass pass = fp_whole_pass(&run, &chosen.pool, 1);
@@ -225,7 +166,7 @@ fp_status fp_plan_run(fp_run_plan *plan, const fp_run_spec *spec, fp_context *co
     FP_TRY(fp_trace_scaling(plan, &run, chosen.pool, chosen.most_workers));
     if (spec->events)
         FP_TRY(list_events(plan, &run, chosen.pool, pass.first_trial_jobs));
-    FP_TRY(fp_warn_of_unmeasured(&run, chosen.pool, chosen.clients_per_gpu));
+    FP_TRY(fp_warn_of_unmeasured(&run, chosen.pool, chosen.knows_gpus));
     if (!spec->scaling_workers)
         FP_TRY(fp_warn_of_full_pool(plan, &run, chosen.pool));
     return fp_warn_of_straggler(&pass, &run);

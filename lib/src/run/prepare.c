@@ -2,21 +2,7 @@
 #include "base/check.h"
 #include "line.h"
 #include "prepared.h"
-
-/* `clients` equal ones: a pilot's mean size, or one row each. */
-static fp_status make_equal_rows(const int64_t **rows, const fp_run *run)
-{
-    const fp_pilot *pilot = run->spec->pilot;
-    double mean_rows = pilot ? 0 : 1;
-    for (int64_t i = 0; pilot && i < pilot->clients; i++)
-        mean_rows += (double)pilot->rows[i] / (double)pilot->clients;
-    int64_t *equal;
-    FP_TRY(FP_ALLOC(run->context, equal, run->clients));
-    for (size_t i = 0; i < run->clients; i++)
-        equal[i] = (int64_t)fmin(round(mean_rows), FP_MAX_INTEGER);
-    *rows = equal;
-    return FP_OK;
-}
+#include "workload/build.h"
 
 static fp_status draw_split(const int64_t **rows, const fp_run *run, size_t number)
 {
@@ -39,10 +25,8 @@ static fp_status find_rows(fp_balance_plan *balanced, const fp_run *run, size_t 
         .rows = spec->rows, .row_count = run->clients, .scheme = spec->balance};
     if (spec->split)
         FP_TRY(draw_split(&balance.rows, run, number));
-    else if (spec->clients)
-        FP_TRY(make_equal_rows(&balance.rows, run));
     else if (!spec->rows)
-        balance.rows = spec->pilot->rows;
+        FP_TRY(fp_make_client_rows(&balance.rows, run->workload, spec, context));
     const fp_status status = fp_plan_balance(balanced, &balance, context);
     if (status == FP_INFEASIBLE && spec->split)
         return fp_fail(
@@ -53,44 +37,15 @@ static fp_status find_rows(fp_balance_plan *balanced, const fp_run *run, size_t 
     return status;
 }
 
-/* Equal clients have no rows of their own, so a cost for each row would be a guess. */
-static fp_status check_cost_of_equals(const fp_cost_spec *cost, const fp_run *run)
+static void count_rows(fp_workload *workload, const fp_balance_plan *data)
 {
-    if (!run->spec->clients || run->spec->pilot)
-        return FP_OK;
-    bool needs_rows = cost->per_row_ms > 0;
-    for (size_t i = 1; cost->samples && i < cost->sample_count; i++)
-        needs_rows |= cost->samples[i].rows != cost->samples[0].rows;
-    if (!needs_rows)
-        return FP_OK;
-    return fp_warn(run->context, FP_CODE(cost_extrapolated),
-                   "The cost depends on rows, which \"clients\" does not give, so each client is "
-                   "taken to have %s. Give \"rows\" or \"split\".",
-                   cost->samples ? "the samples' mean" : "one row");
-}
-
-static fp_status settle_costs(fp_run *run, fp_row_summary rows)
-{
-    const fp_run_spec *spec = run->spec;
-    const fp_pilot *pilot = spec->pilot;
-    fp_context *context = run->context;
-    if (spec->clients && !pilot)
-        rows.min_rows = rows.max_rows = FP_ROWS_NOT_KNOWN;
-    FP_TRY(check_cost_of_equals(&spec->cost, run));
-    FP_TRY_IN(context, fp_at("cost"),
-              fp_settle_cost(&run->train, &spec->cost, pilot ? &pilot->train : NULL, rows.min_rows,
-                             rows.max_rows, context));
-    if (run->evaluate.plan.cohort == 0)
-        return FP_OK;
-    const fp_cost_spec typed = spec->evaluate ? spec->evaluate->cost : (fp_cost_spec){0};
-    const fp_phase_fit *fit = pilot && pilot->evaluate.cohort > 0 ? &pilot->evaluate : NULL;
-    if (!fit && !fp_has_own_line(&typed))
-        return fp_fail(context, FP_INVALID, fp_at("evaluate/cost"),
-                       "is required, unless a pilot has evaluated");
-    FP_TRY(check_cost_of_equals(&typed, run));
-    FP_TRY_IN(context, fp_at("evaluate/cost"),
-              fp_settle_cost(&run->evaluate, &typed, fit, rows.min_rows, rows.max_rows, context));
-    return FP_OK;
+    if (workload->sources.total_rows == FP_SOURCE_NONE)
+        return;
+    workload->total_rows = 0;
+    for (size_t i = 0; i < data->workers; i++)
+        workload->total_rows += (double)data->rows_after[i];
+    if (data->rows_added != data->rows_dropped)
+        workload->sources.total_rows = FP_SOURCE_SCALED;
 }
 
 static fp_status draw_delays(fp_run *run)
@@ -105,9 +60,10 @@ static fp_status draw_delays(fp_run *run)
     run->redraws_delays = run->spec->redraw && spec.type != FP_DELAY_LIST;
     if (run->redraws_delays == run->spec->redraw)
         return FP_OK;
-    return fp_warn(run->context, FP_CODE(ignored_field),
-                   "\"redraw\" has no effect when type is \"list\". The type \"trace\" draws from "
-                   "the samples.");
+    return fp_warn_at(
+        run->context, fp_at("delays/redraw"), FP_CODE(ignored_field),
+        "\"redraw\" has no effect when type is \"list\". The type \"trace\" draws from "
+        "the samples.");
 }
 
 static void price_jobs(fp_phase *phase, const fp_run *run, size_t split, const int64_t *rows,
@@ -140,30 +96,31 @@ static void price_split(fp_run *run, size_t split, const int64_t *rows)
 static fp_status price_redrawn_splits(fp_run *run)
 {
     fp_context *context = run->context;
-    fp_warning *const first_split_warnings = context->warnings;
+    const size_t mark = fp_mark_remarks(context);
     const fp_arena before = context->arena;
     fp_status status = FP_OK;
     for (size_t split = 1; split < run->splits && status == FP_OK; split++) {
-        context->warnings = NULL;
         fp_balance_plan data;
         status = fp_spend(context, (int64_t)(run->clients + run->spec->split->label_count) * 8);
         if (status == FP_OK)
             status = find_rows(&data, run, split);
         if (status == FP_OK)
             price_split(run, split, data.rows_after);
+        fp_drop_remarks(context, mark); /* the first split's speak for all */
         fp_arena_rewind(&context->arena, &before);
     }
-    context->warnings = first_split_warnings;
     return status;
 }
 
-fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, fp_context *context)
+fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, fp_workload *workload,
+                         fp_context *context)
 {
     fp_balance_plan data;
-    FP_TRY(fp_size_run(run, spec, context));
+    FP_TRY(fp_size_run(run, spec, workload, context));
     FP_TRY(fp_settle_overheads(run));
     FP_TRY(find_rows(&data, run, 0));
-    FP_TRY(settle_costs(run, data.after));
+    count_rows(workload, &data);
+    FP_TRY(fp_settle_costs(run, data.after));
     FP_TRY(draw_delays(run));
     FP_TRY(FP_ALLOC(context, run->train.jobs, run->splits * run->clients));
     if (run->evaluate.plan.cohort > 0)

@@ -1,7 +1,8 @@
 /*
- * A forecast is prepared once and replayed on any number of pools. Preparing checks the spec, fills
- * its gaps from a pilot or from Flower's habits, and works out each client's job. Nothing here
- * depends on a pool, so `scaling` and the search over clusters both start from it.
+ * A forecast is prepared once and replayed on any number of pools. The workload says how large the
+ * run is. Preparing adds its times, from the spec, a pilot or Flower's habits, and works out each
+ * client's job. Nothing here depends on a pool, so `scaling` and the search over clusters both
+ * start from it.
  */
 #ifndef FEDPLAN_RUN_PREPARED_H
 #define FEDPLAN_RUN_PREPARED_H
@@ -29,10 +30,12 @@ typedef struct fp_phase {
     double transfer_ms;      /* on the device clock, for each job */
     double least_compute_ms, mean_compute_ms, most_compute_ms;
     double mean_sleep_ms;
+    bool has_gpu_share;
 } fp_phase;
 
 typedef struct fp_run {
     const fp_run_spec *spec;
+    const fp_workload *workload;
     size_t clients;
     size_t splits; /* 1, or one for each trial */
     fp_phase train, evaluate;
@@ -63,10 +66,7 @@ static inline int64_t fp_run_length(const fp_run *run)
 /* The most jobs that can run at once. No larger pool is faster. */
 static inline int64_t fp_most_useful_workers(const fp_run *run)
 {
-    const fp_training *training = &run->spec->training;
-    if (fp_run_is_sync(run))
-        return FP_MAX(run->train.plan.cohort, run->evaluate.plan.cohort);
-    return run->train.plan.cohort + FP_MIN(training->buffer, training->updates) - 1;
+    return run->workload->most_at_once;
 }
 
 /* Whether a cost was typed, and so replaces a pilot's. */
@@ -75,24 +75,17 @@ static inline bool fp_has_own_line(const fp_cost_spec *cost)
     return cost->has_line || cost->samples || cost->overhead_ms != 0 || cost->per_row_ms != 0;
 }
 
-#define FP_ROWS_NOT_KNOWN (-1)
-
 /* The stages of preparing, in their order. */
 
-/* The population, the cohorts and the model's size. It takes next to no time. */
-fp_status fp_size_run(fp_run *run, const fp_run_spec *spec, fp_context *context);
+/* The jobs of a trial, and the trials. */
+fp_status fp_size_run(fp_run *run, const fp_run_spec *spec, const fp_workload *workload,
+                      fp_context *context);
 /* What a message, a phase, a round and the start take beside the jobs. */
 fp_status fp_settle_overheads(fp_run *run);
-/* The cost of a phase's jobs, whose clients have from `least_rows` to `most_rows`. */
-fp_status fp_settle_cost(fp_phase *phase, const fp_cost_spec *spec, const fp_phase_fit *fit,
-                         int64_t least_rows, int64_t most_rows, fp_context *context);
-/* All of those, and the jobs. */
-fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, fp_context *context);
-
-/* The spec's `flower`, with the run's population, cohort and model. It needs only fp_size_run. */
-fp_flower_spec fp_flower_spec_for(const fp_run *run);
-
-/* The clients_per_round by which the driver's memory is counted for this run. */
-int64_t fp_driver_cohort(const fp_run *run);
+/* The cost of each phase's jobs, for clients of these sizes. */
+fp_status fp_settle_costs(fp_run *run, fp_row_summary rows);
+/* All of those, and the jobs. It adds the total of the rows, after balancing, to the workload. */
+fp_status fp_prepare_run(fp_run *run, const fp_run_spec *spec, fp_workload *workload,
+                         fp_context *context);
 
 #endif

@@ -1,6 +1,7 @@
 #include <fedplan/quantity.h>
 
 #include "numbers.h"
+#include "real_text.h"
 
 #include <fedplan/decimal.h>
 #include <fedplan/limits.h>
@@ -129,6 +130,18 @@ fp_status fp_parse_amount(double *amount, const char *text, fp_context *context)
         return fp_fail(context, FP_OVER_LIMIT, FP_HERE, "is %.60s, and the limit is 8Ei", text);
     *amount = value;
     return FP_OK;
+}
+
+bool fp_read_real(double *value, const char *text)
+{
+    quantity read = {0};
+    const char *at = skip_spaces(text);
+    const bool negative = *at == '-';
+    at = read_exponent(&read, read_digits(&read, at + (negative || *at == '+')));
+    if (read.digit_count == 0 || *skip_spaces(at) != '\0')
+        return false;
+    *value = negative ? -value_of(&read) : value_of(&read);
+    return isfinite(*value);
 }
 
 fp_status fp_parse_percent(double *percent, const char *text, fp_context *context)

@@ -1245,6 +1245,7 @@ components:
           description: A list, or a map by label. Rows are numbered class by class.
           oneOf: [{$ref: '#/components/schemas/Counts'}, {type: object, additionalProperties: {$ref: '#/components/schemas/Count'}}]
         labels: {type: array, items: {type: [number, string, boolean]}, description: 'One for each row. 7 and "7" are the same. Text has at most 4,096 bytes.'}
+        bins: {type: integer, minimum: 1, maximum: 2000000, description: "Cuts numeric `labels` by value into that many classes, with equally many rows as far as ties allow."}
         min_rows: {$ref: '#/components/schemas/Count', default: 1}
         seed: {$ref: '#/components/schemas/Seed'}
         label_counts: {type: boolean, default: true}
@@ -1266,6 +1267,7 @@ components:
         seed: {$ref: '#/components/schemas/Seed'}
         rows: {$ref: '#/components/schemas/Counts'}
         classes: {type: array, items: {type: [integer, string]}, description: "Sorted. Empty for a bare count."}
+        bin_ranges: {type: array, items: {type: array, items: {type: number}, minItems: 2, maxItems: 2}, description: "With `bins`: the least and the greatest label of each class."}
         label_counts: {type: array, items: {$ref: '#/components/schemas/Counts'}, description: Client by class.}
         indices: {type: array, items: {$ref: '#/components/schemas/Counts'}, description: The row numbers of each client.}
         rows_moved: {$ref: '#/components/schemas/Count', description: "After the draw, to meet `min_rows` or `equal_sizes`."}
@@ -1454,6 +1456,7 @@ components:
           description: A list, or a map by label. Rows are numbered class by class.
           oneOf: [{$ref: '#/components/schemas/Counts'}, {type: object, additionalProperties: {$ref: '#/components/schemas/Count'}}]
         labels: {type: array, items: {type: [number, string, boolean]}, description: 'One for each row. 7 and "7" are the same. Text has at most 4,096 bytes.'}
+        bins: {type: integer, minimum: 1, maximum: 2000000, description: "Cuts numeric `labels` by value into that many classes, with equally many rows as far as ties allow."}
         min_rows: {$ref: '#/components/schemas/Count', default: 1}
         seed: {$ref: '#/components/schemas/Seed', description: "By default the run's."}
         label_counts: {type: boolean, default: true}

@@ -64,6 +64,7 @@ enum fp_warning_name {
     FP_WARNING_memory_extrapolated,
     FP_WARNING_jobs_missing,
     FP_WARNING_pace_changed,
+    FP_WARNING_stall_left_out,
     /* Notes */
     FP_WARNING_gpus_unused,
     FP_WARNING_larger_pool_possible,

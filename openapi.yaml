@@ -980,6 +980,33 @@ components:
           idle: {$ref: '#/components/schemas/Amounts', description: "Left on one machine, after the reserve. `gpu_memory` is over all its GPUs."}
           gpu_places: {$ref: '#/components/schemas/Counts', description: "The clients that each GPU has room for, on nodes of up to 32."}
           gpu_clients: {$ref: '#/components/schemas/Counts', description: The clients on each GPU if they fill in order.}
+    Scale:
+      type: object
+      additionalProperties: false
+      description: What stays the same from the pilot to a run with another number of clients.
+      properties:
+        rows: {enum: [total, each], description: "`total` divides the pilot's data among the clients, with the same spread of sizes. `each` gives each the pilot's mean size. Left out, it is `each`, with a warning."}
+        cohort: {enum: [fraction, count], description: "Keeps the pilot's share of the clients in each phase, or their number. Left out, it is `count`, with a warning, but a phase that took everyone still does."}
+    Workload:
+      type: object
+      additionalProperties: false
+      description: What the route took the run to be. What it cannot know is left out.
+      required: [clients, clients_per_round, sources]
+      properties:
+        clients: {$ref: '#/components/schemas/Clients'}
+        clients_per_round: {$ref: '#/components/schemas/Clients', description: "Before over-selection. In async mode, the concurrency."}
+        evaluate_per_round: {$ref: '#/components/schemas/Count'}
+        total_rows: {type: number, description: After balancing.}
+        model_bytes: {type: number}
+        client:
+          type: object
+          additionalProperties: false
+          properties: {memory: {type: number}, gpu_memory: {type: number}}
+        driver_memory: {type: number}
+        sources:
+          type: object
+          description: Where each value came from, by its path, such as `client/memory`.
+          additionalProperties: {enum: [typed, pilot, scaled, default]}
     FlowerRequest:
       type: object
       additionalProperties: false
@@ -996,8 +1023,11 @@ components:
         reserve: {$ref: '#/components/schemas/Reserve'}
         driver_cpus: {type: integer, minimum: 1, description: "Of the machine that runs the ServerApp. By default, the fewest CPUs of any node that lists some."}
         uncapped: {type: boolean, default: false, description: "The app calls `fedplan.flower.lift_concurrency_cap()`."}
+        ray_overhead: {type: boolean, default: false, description: "Keeps room for Ray's processes and its object store on each machine, and for the driver on the first, as cluster-plan does."}
         model_bytes: {$ref: '#/components/schemas/Amount', description: "The model's size, for the driver's memory, which a single machine keeps free."}
-        clients_per_round: {$ref: '#/components/schemas/Clients', description: "The cohort whose models the driver holds. By default, the whole population."}
+        clients_per_round: {$ref: '#/components/schemas/Clients', description: "The cohort whose models the driver holds. By default, the pilot's, or the whole population."}
+        evaluate_per_round: {type: integer, minimum: 0, maximum: 2000000, description: "The driver holds one model for each. By default the pilot's, or none."}
+        scale: {$ref: '#/components/schemas/Scale'}
         pilot: {type: [string, array], description: "A trace. It fills in the memory of a client and of the driver, `clients`, `clients_per_round` and `model_bytes`. What is typed wins."}
     FlowerPool:
       type: object
@@ -1014,13 +1044,14 @@ components:
         reserve: {$ref: '#/components/schemas/Reserve'}
         driver_cpus: {type: integer, minimum: 1, description: "Of the machine that runs the ServerApp. By default, the fewest CPUs of any node that lists some."}
         uncapped: {type: boolean, default: false, description: "The app calls `fedplan.flower.lift_concurrency_cap()`."}
+        ray_overhead: {type: boolean, default: false, description: "Keeps room for Ray's processes and its object store on each machine, and for the driver on the first, as cluster-plan does."}
         model_bytes: {$ref: '#/components/schemas/Amount', description: "The model's size, for the driver's memory, which a single machine keeps free."}
-        clients_per_round: {$ref: '#/components/schemas/Clients', description: "The cohort whose models the driver holds. By default, the whole population."}
+        clients_per_round: {$ref: '#/components/schemas/Clients', description: "The cohort whose models the driver holds. By default, the run's."}
         pilot: {type: [string, array], description: "A trace. It fills in the memory of a client and of the driver, `clients`, `clients_per_round` and `model_bytes`. What is typed wins."}
     FlowerSettings:
       type: object
       additionalProperties: false
-      required: [pool_size, at_once, num_cpus, num_gpus, federation_config, capacity, driver_cpus, cluster, client, nodes, warnings, notes]
+      required: [pool_size, at_once, num_cpus, num_gpus, federation_config, capacity, driver_cpus, cluster, client, nodes, workload, warnings, notes]
       properties:
         pool_size: {$ref: '#/components/schemas/Count'}
         num_cpus: {$ref: '#/components/schemas/Count'}
@@ -1029,6 +1060,10 @@ components:
         at_once: {$ref: '#/components/schemas/Count', description: "The clients that run at the same time: `min(pool_size, 32, driver_cpus + 4)`, unless `uncapped`."}
         driver_cpus: {$ref: '#/components/schemas/Count'}
         driver_memory: {type: number, description: "The bytes that the driver needs, given `model_bytes` or a pilot."}
+        ray_cpus: {$ref: '#/components/schemas/Count', description: "The CPUs that Ray must count on each machine, if the machines are alike."}
+        overhead_memory: {type: number, description: "With `ray_overhead`: the bytes kept on the first machine for Ray, its store and the driver."}
+        object_store_memory: {type: number, description: "With `ray_overhead`: the part of those that is for Ray's store."}
+        workload: {$ref: '#/components/schemas/Workload'}
         limited_by: {type: string, description: As in pool-size.}
         client: {$ref: '#/components/schemas/Amounts', description: "What one client needs, with a pilot's memory and its headroom."}
         nodes: {$ref: '#/components/schemas/NodePlans', description: "`clients` and `gpu_clients` are the most actors that Ray puts there. `limited_by` is that of `capacity`."}
@@ -1411,6 +1446,7 @@ components:
         per_row_ms: {$ref: '#/components/schemas/Duration'}
         samples: {type: array, items: {$ref: '#/components/schemas/CostSample'}, minItems: 1}
         cpu_share: {type: number, minimum: 0, maximum: 65536, description: "The CPUs that one job keeps busy. By default a pilot's, or 0."}
+        gpu_share: {type: number, minimum: 0, maximum: 1, description: "The part of a GPU that one job keeps busy. While the jobs on a GPU want more than all of it, they slow down alike. An evaluation's is by default that of training."}
     Training:
       type: object
       additionalProperties: false
@@ -1523,7 +1559,9 @@ components:
         pilot: {$ref: '#/components/schemas/Trace', description: "Gives the costs, the overheads and the warm-up, and is the default for the clients, the pool and the cohorts."}
         rows: {$ref: '#/components/schemas/Counts', description: "For each client."}
         split: {$ref: '#/components/schemas/RunSplit'}
-        clients: {$ref: '#/components/schemas/Clients', description: "That many equal clients."}
+        clients: {$ref: '#/components/schemas/Clients', description: "That many equal clients, or the pilot's by `scale`."}
+        scale: {$ref: '#/components/schemas/Scale'}
+        work: {type: number, exclusiveMinimum: 0, maximum: 1000000, default: 1, description: "Multiplies training's cost for each row, as more local epochs do."}
         balance: {$ref: '#/components/schemas/RunBalance'}
         delays: {$ref: '#/components/schemas/RunDelays'}
         cost: {$ref: '#/components/schemas/Cost', description: "Required without a pilot."}
@@ -1617,7 +1655,7 @@ components:
     RunPlan:
       type: object
       additionalProperties: false
-      required: [wall_clock, device_clock, scaling, workers, clients, cost, delays, trials, jobs, seed, warnings, notes]
+      required: [wall_clock, device_clock, scaling, workers, clients, cost, delays, trials, jobs, seed, workload, warnings, notes]
       properties:
         wall_clock:
           type: object
@@ -1668,8 +1706,20 @@ components:
         flower:
           type: object
           additionalProperties: false
-          required: [pool_size, at_once, federation_config]
-          properties: {pool_size: {type: integer}, at_once: {type: integer}, federation_config: {type: string}}
+          description: These members are as in flower-settings.
+          required: [pool_size, at_once, num_cpus, num_gpus, federation_config, driver_cpus]
+          properties:
+            pool_size: {type: integer}
+            at_once: {type: integer}
+            num_cpus: {type: integer}
+            num_gpus: {type: number}
+            init_num_cpus: {type: integer}
+            federation_config: {type: string}
+            driver_cpus: {type: integer}
+            ray_cpus: {type: integer}
+            overhead_memory: {type: number}
+            object_store_memory: {type: number}
+        workload: {$ref: '#/components/schemas/Workload'}
         pilot: {$ref: '#/components/schemas/PilotFit'}
         delays: {$ref: '#/components/schemas/DelaySummary'}
         trials: {$ref: '#/components/schemas/Count'}
@@ -1695,7 +1745,9 @@ components:
         pilot: {$ref: '#/components/schemas/Trace', description: "Gives the costs, the overheads and the warm-up, and is the default for the clients, the pool and the cohorts."}
         rows: {$ref: '#/components/schemas/Counts', description: "For each client."}
         split: {$ref: '#/components/schemas/RunSplit'}
-        clients: {$ref: '#/components/schemas/Clients', description: "That many equal clients."}
+        clients: {$ref: '#/components/schemas/Clients', description: "That many equal clients, or the pilot's by `scale`."}
+        scale: {$ref: '#/components/schemas/Scale'}
+        work: {type: number, exclusiveMinimum: 0, maximum: 1000000, default: 1, description: "Multiplies training's cost for each row, as more local epochs do."}
         balance: {$ref: '#/components/schemas/RunBalance'}
         delays: {$ref: '#/components/schemas/RunDelays'}
         cost: {$ref: '#/components/schemas/Cost', description: "Required without a pilot."}
@@ -1764,6 +1816,7 @@ components:
         total_ms: {$ref: '#/components/schemas/Spread'}
         price: {type: number, description: "Of all runs, in `price_unit`."}
         meets_deadline: {type: boolean}
+        overhead_memory: {type: number, description: "The bytes kept beside the clients for Ray's processes, its object store and the driver."}
         ray_cpus: {type: integer, description: "For `ray start --num-cpus` on each machine."}
         federation_config: {type: string, description: "For a Ray that was started with `ray_cpus`."}
         sbatch:
@@ -1796,6 +1849,7 @@ components:
               account: {type: string}
               qos: {type: string}
               reason: {type: string}
+        workload: {$ref: '#/components/schemas/Workload'}
         price_unit: {enum: [price, gpu-hours, cpu-hours]}
         runs: {type: integer}
         deadline_ms: {type: number}

@@ -6,30 +6,6 @@
 static const api_field request_fields[] = {API_CLUSTER_FIELDS};
 API_SCHEMA(api_pool_schema, "PoolRequest", api_cluster_request, request_fields);
 
-bool api_reserves_uncounted_memory(const fp_pool_spec *pool)
-{
-    return pool->client.memory == 0 &&
-           (pool->reserve.memory > 0 || pool->reserve_percent.memory > 0);
-}
-
-bool api_reserves_uncounted_gpu_memory(const fp_pool_spec *pool)
-{
-    return pool->client.num_gpus > 0 && pool->client.gpu_memory == 0 &&
-           (pool->reserve.gpu_memory > 0 || pool->reserve_percent.gpu_memory > 0 ||
-            pool->gpu_reserves);
-}
-
-fp_status api_plan_pool(fp_pool_plan *plan, api_cluster *cluster,
-                        const api_cluster_request *request, api_call *call)
-{
-    FP_TRY(api_load_cluster(cluster, request, call));
-    fp_context *context = call->context;
-    const size_t mark = fp_mark_remarks(context);
-    FP_TRY(api_trace_error(fp_plan_pool(plan, &cluster->spec, context), cluster, context));
-    api_place_remarks(cluster, mark, "", context);
-    return FP_OK;
-}
-
 static void write_json(api_buffer *out, const fp_pool_plan *plan, const api_cluster *cluster)
 {
     const fp_pool_spec *spec = &cluster->spec;
@@ -58,7 +34,11 @@ static fp_status answer(api_call *call, void *request)
 {
     api_cluster cluster;
     fp_pool_plan plan;
-    FP_TRY(api_plan_pool(&plan, &cluster, request, call));
+    fp_context *context = call->context;
+    FP_TRY(api_load_cluster(&cluster, request, call));
+    const size_t mark = fp_mark_remarks(context);
+    FP_TRY(api_trace_error(fp_plan_pool(&plan, &cluster.spec, context), &cluster, context));
+    api_place_remarks(&cluster, mark, "", context);
     if (call->query.format == API_FORMAT_CSV)
         write_csv(call->out, &plan, &cluster.spec);
     else

@@ -29,6 +29,8 @@ static const long_plan long_plans[] = {
      .start = "{\"rows\":[200000,9],\"scheme\":\"shuffle\",\"indices\":true}"},
     {"/v1/partition-split", .start = "{\"clients\":99,\"scheme\":\"dirichlet\",\"alpha\":0.3,"
                                      "\"class_counts\":[70000,70000],\"indices\":true}"},
+    {"/v1/partition-split", .start = "{\"clients\":2,\"bins\":40,\"labels\":[", "%d.5,", 60,
+     "0.5]}"},
     {"/v1/allocation-plan", .start = "{\"cores\":2,\"groups\":[",
      "{\"iterations\":%d,\"shares\":[0.2,0.5]},", 20, "{\"iterations\":1}]}"},
     {"/v1/client-schedule", .start = "{\"workers\":7,\"effort\":0.02,\"costs\":[", "1%d.37,", 40,

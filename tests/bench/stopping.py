@@ -16,9 +16,9 @@ def split(scheme, **fields):
                                "class_counts": [CELLS // 10] * 10, **fields}
 
 
-def split_labels(scheme, labels, clients=1000):
+def split_labels(scheme, labels, clients=1000, **fields):
     return "partition-split", {"clients": clients, "scheme": scheme, "labels": labels,
-                               "indices": True, "label_counts": False}
+                               "indices": True, "label_counts": False, **fields}
 
 
 def balance(scheme, rows):
@@ -52,6 +52,7 @@ PLANS = {
     "split: 16 million labels": lambda: split_labels("round-robin", drawn(16_000_000, 10)),
     "split: numbers far apart": lambda: split_labels("iid", drawn(CLIENTS, 2 * 10**9)),
     "split: labels as text": lambda: split_labels("iid", [f"c{n}" for n in drawn(CLIENTS, 10**9)]),
+    "split: bins": lambda: split_labels("iid", [n / 8 for n in drawn(4_000_000, 10**7)], bins=999),
     "balance: shuffle": lambda: balance("shuffle", [CELLS]),
     "balance: sparse sample": lambda: balance("subsample-to-min", [CELLS // 2, 10**15]),
     "balance: dense sample": lambda: balance("subsample-to-min", [CELLS // 2, 3 * CELLS]),

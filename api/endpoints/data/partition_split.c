@@ -1,6 +1,8 @@
 /* POST /v1/partition-split. */
 #include "partition_split.h"
 
+#include "import/amounts.h"
+
 #include <fedplan/decimal.h>
 #include <fedplan/limits.h>
 
@@ -33,20 +35,31 @@ static fp_status decode_label(void *member, json_t *value, const api_field *fiel
     return label->text ? FP_OK : api_wrong_type(context, value, "one label: a number or text");
 }
 
-/* `member` is the whole spec, since a list of small numbers goes to another of its members. */
+static bool holds_only_numbers(const json_t *list)
+{
+    size_t count = 0;
+    while (json_is_number(json_array_get(list, count)))
+        count++;
+    return count == json_array_size(list);
+}
+
+/* `member` is the whole spec, since a list of numbers goes to another of its members. */
 static fp_status decode_labels(void *member, json_t *value, const api_field *field,
                                fp_context *context)
 {
     static const api_field list =
         API_LIST("", fp_split_spec, labels, label_count, fp_class_label, decode_label);
+    static const api_field reals = API_REALS("", fp_split_spec, label_reals, label_count);
     (void)field;
     fp_split_spec *spec = member;
     const api_numbers *numbers = api_numbers_of(value);
-    if (!numbers)
-        return api_decode_list(&spec->labels, value, &list, context);
-    spec->label_numbers = numbers->items;
-    spec->label_count = numbers->count;
-    return FP_OK;
+    if (numbers && numbers->type == API_NUMBERS_INT32) {
+        spec->label_numbers = numbers->items;
+        spec->label_count = numbers->count;
+        return FP_OK;
+    }
+    return holds_only_numbers(value) ? api_decode_list(&spec->label_reals, value, &reals, context)
+                                     : api_decode_list(&spec->labels, value, &list, context);
 }
 
 static fp_status decode_class_counts(void *member, json_t *value, const api_field *field,
@@ -80,7 +93,8 @@ static fp_status decode_class_counts(void *member, json_t *value, const api_fiel
         API_FIELD("class_counts", api_split_request, spec.class_counts, decode_class_counts, \
                   .numbers = API_NUMBERS_INT64),                                             \
         API_TYPED("labels", api_split_request, spec, fp_split_spec, decode_labels,           \
-                  .numbers = API_NUMBERS_INT32),                                             \
+                  .numbers = API_NUMBERS_INT32_OR_DOUBLE),                                   \
+        API_POSITIVE_COUNT("bins", api_split_request, spec.bins),                            \
         API_COUNT("min_rows", api_split_request, spec.min_rows),                             \
         API_COUNT("seed", api_split_request, spec.seed,                                      \
                   .given = API_GIVEN(api_split_request, has_seed)),                          \
@@ -131,6 +145,16 @@ static void write_tables(api_buffer *out, const fp_split_plan *plan)
     }
 }
 
+static void write_bin_ranges(api_buffer *out, const fp_split_plan *plan)
+{
+    api_open_list(out, "bin_ranges");
+    for (size_t bin = 0; bin < plan->class_count && api_buffer_goes_on(out); bin++) {
+        const fp_bin_range range = plan->bin_ranges[bin];
+        api_write_reals(out, NULL, (const double[]){range.least, range.most}, 2);
+    }
+    api_close_list(out);
+}
+
 static void write_json(api_buffer *out, const fp_split_plan *plan, const fp_split_spec *spec)
 {
     api_write_text(out, "scheme", api_choice_name(schemes, spec->scheme));
@@ -144,6 +168,8 @@ static void write_json(api_buffer *out, const fp_split_plan *plan, const fp_spli
             api_write_count(out, NULL, plan->classes[i].number);
     }
     api_close_list(out);
+    if (plan->bin_ranges)
+        write_bin_ranges(out, plan);
     write_tables(out, plan);
     api_write_count(out, "rows_moved", plan->rows_moved);
     if (spec->scheme == FP_SPLIT_SIZES && spec->sizes)

@@ -67,12 +67,21 @@ static void skip_value(list_search *search, size_t open)
     search->at = at;
 }
 
+static bool read_as(api_number_list *list, api_number_type type, fp_context *context)
+{
+    if (type == API_NUMBERS_INT32_OR_DOUBLE)
+        return read_as(list, API_NUMBERS_INT32, context) ||
+               read_as(list, API_NUMBERS_DOUBLE, context);
+    list->numbers.type = type;
+    return api_read_numbers(&list->numbers, list->text, list->close, context);
+}
+
 /* From after the "[". */
 static void read_list(list_search *search, api_number_type type)
 {
     const char *text = search->at, *close = memchr(text, ']', (size_t)(search->end - text));
-    api_number_list found = {.numbers.type = type, .text = text, .close = close}, *kept;
-    if (!close || !api_read_numbers(&found.numbers, text, close, search->context) ||
+    api_number_list found = {.text = text, .close = close}, *kept;
+    if (!close || !read_as(&found, type, search->context) ||
         FP_ALLOC(search->context, kept, 1) != FP_OK) {
         skip_value(search, 1);
         return;

@@ -9,6 +9,8 @@ typedef enum api_number_type {
     API_NUMBERS_INT32,
     API_NUMBERS_INT64,  /* up to FP_MAX_INTEGER, as api_decode_count gives them */
     API_NUMBERS_DOUBLE, /* as api_decode_real gives them */
+    /* Only for a field: its list is read as the first of these two that holds it. */
+    API_NUMBERS_INT32_OR_DOUBLE,
 } api_number_type;
 
 typedef struct api_numbers {

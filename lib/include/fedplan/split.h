@@ -65,7 +65,16 @@ typedef struct fp_split_spec {
     const int64_t *sizes; /* sizes: the exact rows of each client, in place of weights or sigma */
     size_t size_count;
     double size_sigma; /* classes-per-client: above 0, a class's holders get log-normal shares */
+
+    /* Above 0, the labels are numbers, and are cut by value into that many classes. */
+    int64_t bins;
+    const double *label_reals; /* in place of `labels`, when all are numbers */
 } fp_split_spec;
+
+/* The least and the greatest label in one bin. */
+typedef struct fp_bin_range {
+    double least, most;
+} fp_bin_range;
 
 typedef struct fp_split_plan {
     size_t clients;
@@ -80,6 +89,8 @@ typedef struct fp_split_plan {
     uint32_t *indices;     /* on request: rows[0] row numbers, then rows[1], and so on */
 
     int64_t rows_unused; /* those that the spec's `sizes` leave over */
+
+    fp_bin_range *bin_ranges; /* with `bins`: one for each class */
 } fp_split_plan;
 
 /*

@@ -192,11 +192,11 @@ static fp_status plan_batches(fp_balance_plan *plan, const fp_balance_spec *spec
     }
     if (small_workers == 0)
         return FP_OK;
-    return fp_warn(context, FP_CODE(smaller_than_batch),
-                   "%" PRId64 " worker%s cannot fill one batch of %" PRId64
-                   " rows. The smallest is worker %zu, with %" PRId64 ".",
-                   small_workers, fp_plural(small_workers), spec->batch_size, smallest,
-                   plan->rows_after[smallest]);
+    return fp_warn_at(context, fp_at("batch_size"), FP_CODE(smaller_than_batch),
+                      "%" PRId64 " worker%s cannot fill one batch of %" PRId64
+                      " rows. The smallest is worker %zu, with %" PRId64 ".",
+                      small_workers, fp_plural(small_workers), spec->batch_size, smallest,
+                      plan->rows_after[smallest]);
 }
 
 fp_status fp_plan_balance(fp_balance_plan *plan, const fp_balance_spec *spec, fp_context *context)
@@ -210,7 +210,7 @@ fp_status fp_plan_balance(fp_balance_plan *plan, const fp_balance_spec *spec, fp
     if (spec->has_batch_size)
         FP_TRY(plan_batches(plan, spec, context));
     else if (spec->runtime_balancing != FP_RUNTIME_NONE)
-        FP_TRY(fp_warn(context, FP_CODE(ignored_field),
-                       "\"runtime_balancing\" has no effect without \"batch_size\"."));
+        FP_TRY(fp_warn_at(context, fp_at("runtime_balancing"), FP_CODE(ignored_field),
+                          "\"runtime_balancing\" has no effect without \"batch_size\"."));
     return spec->indices ? fp_draw_balance_indices(plan, spec, context) : FP_OK;
 }

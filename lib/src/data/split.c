@@ -76,6 +76,7 @@ static fp_status check_spec(const fp_split_spec *spec, fp_context *context)
 {
     FP_TRY(fp_check_count(context, "clients", spec->clients, 1, FP_MAX_CLIENTS));
     FP_TRY(fp_check_count(context, "min_rows", spec->min_rows, 0, FP_MAX_INTEGER));
+    FP_TRY(fp_check_count(context, "bins", spec->bins, 0, FP_MAX_CLIENTS));
     FP_TRY(fp_check_choice(context, "scheme", spec->scheme, FP_SPLIT_SIZES));
     FP_TRY(fp_check_seed(context, spec->seed));
     switch (spec->scheme) {
@@ -148,7 +149,8 @@ fp_status fp_plan_split(fp_split_plan *plan, const fp_split_spec *spec, fp_conte
                             .classes = split.data.classes,
                             .class_count = split.data.classes ? split.data.class_count : 0,
                             .rows_moved = split.rows_moved,
-                            .rows_unused = split.rows_unused};
+                            .rows_unused = split.rows_unused,
+                            .bin_ranges = split.data.bin_ranges};
     FP_TRY(fp_measure_label_skew(&plan->hellinger, &split));
     FP_TRY(fp_measure_size_skew(&plan->gini, &split));
     if (spec->label_counts)

@@ -1,5 +1,6 @@
 /* Puts classes in the order of their labels, and warns of labels that look like one another. */
 #include "algorithms/sort.h"
+#include "base/real_text.h"
 #include "base/stop.h"
 #include "split_state.h"
 
@@ -95,13 +96,36 @@ static fp_status warn_of_similar_labels(label_text *labels, const uint32_t *sort
         /* In data sets of handwriting, "a" and "A" are meant to differ. */
         const bool letters = strnlen(first, 2) == 1 && strnlen(second, 2) == 1;
         if (!letters && by_essence(labels, order[i - 1], order[i]) == 0)
-            return fp_warn(
-                context, FP_CODE(similar_labels),
+            return fp_warn_at(
+                context, FP_HERE, FP_CODE(similar_labels),
                 "\"%.60s\" and \"%.60s\" differ only in spaces or letter case, and count as "
                 "two classes. If they are one, spell them alike.",
                 first, second);
     }
     return FP_OK;
+}
+
+/* `sorted` is by bytes. Labels of which any is no number are meant as text. */
+static fp_status warn_of_unsorted_values(const label_text *labels, const uint32_t *sorted,
+                                         size_t count, fp_context *context)
+{
+    size_t first_fall = 0;
+    double value = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        FP_TRY(fp_check_stop(context));
+        const double previous = value;
+        if (!fp_read_real(&value, labels[sorted[i]].text))
+            return FP_OK;
+        if (value < previous && first_fall == 0)
+            first_fall = i;
+    }
+    if (first_fall == 0)
+        return FP_OK;
+    return fp_warn_at(
+        context, FP_HERE, FP_CODE(labels_sorted_as_text),
+        "Labels with decimals are classes that sort as text, so %.60s comes before "
+        "%.60s. To cut a continuous target into classes by value, give \"labels\" with \"bins\".",
+        labels[sorted[first_fall - 1]].text, labels[sorted[first_fall]].text);
 }
 
 static fp_status spell(label_text *spelled, fp_class_label label, fp_context *context)
@@ -134,10 +158,13 @@ static fp_status order_texts(uint32_t *order, const fp_class_label *classes, siz
     for (size_t i = 1; i < count; i++) {
         FP_TRY(fp_check_stop(context));
         if (by_bytes(labels, order[i - 1], order[i]) == 0)
-            return fp_fail(context, FP_INVALID, fp_at("class_counts"),
-                           "has the label \"%.60s\" twice", labels[order[i]].text);
+            return fp_fail(context, FP_INVALID, FP_HERE, "has the label \"%.60s\" twice",
+                           labels[order[i]].text);
     }
-    return all_integers ? FP_OK : warn_of_similar_labels(labels, order, count, context);
+    if (all_integers)
+        return FP_OK;
+    FP_TRY(warn_of_unsorted_values(labels, order, count, context));
+    return warn_of_similar_labels(labels, order, count, context);
 }
 
 static bool are_rising_numbers(const fp_class_label *classes, size_t count)

@@ -3,7 +3,6 @@
  * for equal labels. Numbers that lie close together are their own keys, which takes no memory for
  * each row. Other labels get theirs from a hash table.
  */
-#include "base/check.h"
 #include "base/stop.h"
 #include "split_state.h"
 
@@ -62,8 +61,10 @@ static fp_status check_class_count(size_t count, fp_context *context)
 {
     if (count <= FP_MAX_CLIENTS)
         return FP_OK;
-    return fp_fail(context, FP_OVER_LIMIT, fp_at("labels"),
-                   "has more than %d classes, which is the limit", FP_MAX_CLIENTS);
+    return fp_fail(
+        context, FP_OVER_LIMIT, fp_at("labels"),
+        "has more than %d classes, which is the limit: for a continuous target, give \"bins\"",
+        FP_MAX_CLIENTS);
 }
 
 /* Numbers the labels in the order in which they first appear. */
@@ -143,8 +144,6 @@ static fp_status count_keys(uint32_t *key_rows, fp_row_keys found, size_t rows,
 fp_status fp_read_labels(fp_data_set *data, const fp_split_spec *spec, fp_context *context)
 {
     const size_t rows = spec->label_count;
-    const void *labels = spec->labels ? (const void *)spec->labels : spec->label_numbers;
-    FP_TRY(fp_check_list(context, "labels", labels, rows, 1, FP_MAX_CELLS));
     data->rows = (int64_t)rows;
     fp_row_keys *found = &data->row_keys;
     const bool hashed = spec->labels || !use_numbers_as_keys(found, spec->label_numbers, rows);
@@ -163,7 +162,8 @@ fp_status fp_read_labels(fp_data_set *data, const fp_split_spec *spec, fp_contex
     FP_TRY(FP_ALLOC(context, found->class_keys, data->class_count));
     if (hashed) {
         FP_TRY(name_hashed_classes(classes, found, spec, context));
-        FP_TRY(fp_sort_classes(data, found->class_keys, classes, context));
+        FP_TRY_IN(context, fp_at("labels"),
+                  fp_sort_classes(data, found->class_keys, classes, context));
     } else {
         data->classes = classes;
         for (uint32_t key = 0, class_id = 0; key < found->key_count; key++) {

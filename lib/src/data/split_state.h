@@ -26,6 +26,7 @@ typedef struct fp_data_set {
     fp_class_label *classes; /* sorted; NULL for a bare count */
     int64_t *class_rows;
     fp_row_keys row_keys; /* with no keys, the rows are numbered class by class */
+    fp_bin_range *bin_ranges;
 } fp_data_set;
 
 /* Some rows of one class that go to one client. */
@@ -49,8 +50,14 @@ typedef struct fp_split {
 
 fp_status fp_read_data_set(fp_data_set *data, const fp_split_spec *spec, fp_context *context);
 fp_status fp_read_labels(fp_data_set *data, const fp_split_spec *spec, fp_context *context);
+/* Each replaces a spec with one that has only its labels, in a form that fp_read_labels takes. */
+fp_status fp_bin_labels(fp_split_spec *binned, fp_bin_range **ranges, fp_context *context);
+fp_status fp_spell_reals(fp_split_spec *spelled, fp_context *context);
 fp_status fp_check_label(fp_class_label label, fp_context *context);
-/* Sets data->classes, whose entry i is then classes[order[i]]. It may keep `classes` itself. */
+/*
+ * Sets data->classes, whose entry i is then classes[order[i]]. It may keep `classes` itself. Its
+ * errors and warnings point to FP_HERE.
+ */
 fp_status fp_sort_classes(fp_data_set *data, uint32_t *order, fp_class_label *classes,
                           fp_context *context);
 /* For a data set with keys: its row numbers, class by class. */

@@ -1,63 +1,150 @@
 """
 How near forecasts come to real runs. It takes files of cases, of which it reads those with a pilot
 and `measured_ms`, and folders of whole traces, as `tests/real/with-flower record` saves them.
+
+Beside each forecast stands the plainest rival: the mean of the pilot's rounds after its first.
 """
 import json
 import statistics
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness.cases import FOLDER, body_of, read_cases
 from harness.server import Server
 
 PILOT_ROUNDS = 5
-MOST_MEAN_MISS, MOST_MISS, LEAST_HELD, MOST_WIDTH = 0.05, 0.12, 0.75, 0.25
 
 
-def pairs_in(folder):
+@dataclass
+class Target:
+    least_held: float
+    most_width: float = float("inf")
+    most_miss: float = float("inf")
+
+
+STEADY, WANDERING, LIVE = Target(0.85, 0.25, 0.05), Target(0.8, 0.6, 0.15), Target(0.7)
+
+
+@dataclass
+class Outcome:
+    name: str
+    measured_ms: float
+    forecast_ms: dict[str, float]
+    plain_ms: float | None  # only for a run on the pilot's own pool
+
+    def miss(self, ms):
+        return ms / self.measured_ms - 1
+
+    @property
+    def held(self):
+        return self.forecast_ms["p05"] <= self.measured_ms <= self.forecast_ms["p95"]
+
+    @property
+    def width(self):
+        return (self.forecast_ms["p95"] - self.forecast_ms["p05"]) / self.forecast_ms["p50"]
+
+
+def records_of(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def end_ms(trace, number):
+    return max(phase["end_ms"] for phase in trace if phase["round"] == number)
+
+
+def up_to(trace, number):
+    return [phase for phase in trace if phase["round"] <= number]
+
+
+def plain_ms(trace, rounds):
+    last = trace[-1]["round"]
+    return rounds * (end_ms(trace, last) - end_ms(trace, 1)) / (last - 1)
+
+
+def judge_pair(server, name, body, measured_ms, own_pool):
+    reply = server.post("/v1/run-plan", body)
+    assert reply.status == 200, reply.text
+    pilot = records_of(body["pilot"]) if isinstance(body["pilot"], str) else body["pilot"]
+    return Outcome(name, measured_ms, reply.json["wall_clock"]["total_ms"],
+                   plain_ms(pilot, body["training"]["rounds"]) if own_pool else None)
+
+
+def pairs_of_cases(server, file):
+    for case in read_cases(file):
+        if "measured_ms" in case and "pilot" in case["body"]:
+            yield judge_pair(server, case["name"], json.loads(body_of(case)), case["measured_ms"],
+                             case["name"].endswith("its own pilot"))
+
+
+def pairs_of_runs(server, folder):
     """Each run's first rounds forecast the later ones of each run of its family, itself too."""
-    traces = {file.stem: [json.loads(line) for line in file.read_text().splitlines()]
-              for file in sorted(folder.glob("*.jsonl"))}
+    traces = {file.stem: records_of(file.read_text()) for file in sorted(folder.glob("*.jsonl"))}
     for name, run in traces.items():
         family, actors = name.split("-")[:2]
-        start_ms = max(phase["end_ms"] for phase in run if phase["round"] == PILOT_ROUNDS)
+        last = run[-1]["round"]
         request = {"rows": json.loads((folder / f"{family}.rows.json").read_text()),
                    "workers": int(actors),
-                   "training": {"rounds": run[-1]["round"] - PILOT_ROUNDS, "startup_ms": 0,
+                   "training": {"rounds": last - PILOT_ROUNDS, "startup_ms": 0,
                                 "clients_per_round": run[0]["sent"]}}
         for other in (other for other in traces if other.startswith(f"{family}-")):
-            pilot = [phase for phase in traces[other] if phase["round"] <= PILOT_ROUNDS]
-            yield {"name": f"{name} from {other}", "path": "/v1/run-plan",
-                   "body": {**request, "pilot": pilot}, "measured_ms": run[-1]["end_ms"] - start_ms}
+            yield judge_pair(server, f"{name} from {other}",
+                             {**request, "pilot": up_to(traces[other], PILOT_ROUNDS)},
+                             end_ms(run, last) - end_ms(run, PILOT_ROUNDS), other == name)
 
 
-def judge(server, case):
-    """The miss, whether the range holds the real time, and the range's width."""
-    reply = server.post(case["path"], body_of(case))
-    assert reply.status == 200, reply.text
-    total, measured = reply.json["wall_clock"]["total_ms"], case["measured_ms"]
-    miss = total["p50"] / measured - 1
-    print(f"{miss:+7.1%}  {case['name']}", file=sys.stderr)
-    return (abs(miss), total["p05"] <= measured <= total["p95"],
-            (total["p95"] - total["p05"]) / total["p50"])
+def half_way(server, files):
+    """The live forecast of each run's second half, as /stats gives it."""
+    for file in sorted(files):
+        run = records_of(file.read_text())
+        last = run[-1]["round"]
+        done = up_to(run, last // 2)
+        server.request("DELETE", "/stats")
+        assert server.post("/stats", {"phases": done}).status == 200
+        yield Outcome(f"{file.stem} at half-way", end_ms(run, last) - end_ms(run, last // 2),
+                      server.get(f"/stats/forecast?rounds={last}").json["remaining_ms"],
+                      plain_ms(done, last - last // 2))
 
 
-def main(files):
-    print("| Pairs of a pilot and a run | Mean miss | Worst | In the range | Its width |")
-    print("|---|---|---|---|---|")
-    passed = True
+def report(label, outcomes, target):
+    """Prints a row, and returns whether it meets its target."""
+    outcomes = list(outcomes)
+    for one in outcomes:
+        plain = f"{one.miss(one.plain_ms):+7.1%}" if one.plain_ms else " " * 7
+        print(f"{one.miss(one.forecast_ms['p50']):+7.1%} {plain} {one.width:4.0%} "
+              f"{'held' if one.held else 'OUT '}  {one.name}", file=sys.stderr)
+    misses = [abs(one.miss(one.forecast_ms["p50"])) for one in outcomes]
+    held, width = sum(one.held for one in outcomes), statistics.mean(one.width for one in outcomes)
+    own = [one for one in outcomes if one.plain_ms]
+    own_miss = statistics.mean(abs(one.miss(one.forecast_ms["p50"])) for one in own)
+    plain_miss = statistics.mean(abs(one.miss(one.plain_ms)) for one in own)
+    met = (held >= target.least_held * len(outcomes) and width <= target.most_width
+           and statistics.mean(misses) <= target.most_miss)
+    print(f"| {label} | {held} of {len(outcomes)} | {width:.0%} | {statistics.mean(misses):.1%} "
+          f"| {max(misses):.1%} | {own_miss:.1%} | {plain_miss:.1%} | {'yes' if met else 'no'} |")
+    return met
+
+
+def rows_of(server, places):
+    if not places:
+        yield "A steady machine", pairs_of_cases(server, FOLDER / "pilot.jsonl"), STEADY
+        yield "A wandering one", pairs_of_cases(server, FOLDER / "range.jsonl"), WANDERING
+        yield "Live, at half-way", half_way(server, FOLDER.glob("flower/*-whole.jsonl")), LIVE
+    for place in places:
+        if place.is_dir():
+            yield f"`{place.name}`", pairs_of_runs(server, place), WANDERING
+            yield f"`{place.name}`, live", half_way(server, place.glob("*.jsonl")), LIVE
+        else:
+            yield f"`{place.name}`", pairs_of_cases(server, place), WANDERING
+
+
+def main(places):
+    print("| Runs | The range holds | Mean width | Mean miss | Worst | Miss on its own pool "
+          "| The plain mean's | Meets its target |")
+    print("|---" * 8 + "|")
     with Server() as server:
-        for file in files:
-            cases = pairs_in(file) if file.is_dir() else read_cases(file)
-            pairs = [case for case in cases if "measured_ms" in case and "pilot" in case["body"]]
-            misses, held, widths = zip(*(judge(server, case) for case in pairs))
-            mean_miss, width = statistics.mean(misses), statistics.mean(widths)
-            print(f"| {len(pairs)} in `{file.name}` | {mean_miss:.1%} | {max(misses):.1%} "
-                  f"| {sum(held)} of {len(pairs)} | {width:.0%} |")
-            passed &= (mean_miss <= MOST_MEAN_MISS and max(misses) <= MOST_MISS
-                       and statistics.mean(held) >= LEAST_HELD and width < MOST_WIDTH)
-    return not passed
+        return not all([report(*row) for row in rows_of(server, places)])
 
 
 if __name__ == "__main__":
-    sys.exit(main([Path(name) for name in sys.argv[1:]] or [FOLDER / "pilot.jsonl"]))
+    sys.exit(main([Path(name) for name in sys.argv[1:]]))

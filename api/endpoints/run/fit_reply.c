@@ -96,6 +96,9 @@ void api_write_pilot(api_buffer *out, const fp_pilot *pilot)
     api_close_object(out);
     api_write_real(out, "startup_ms", pilot->startup_ms);
     api_write_real(out, "uncertainty", pilot->uncertainty);
+    api_write_real(out, "drift", pilot->drift);
+    api_write_flag(out, "drift_widens_range", pilot->drift_widens_range);
+    api_write_count(out, "slow_jobs", pilot->train.slow_jobs + pilot->evaluate.slow_jobs);
     write_phase_fit(out, "train", &pilot->train);
     if (pilot->evaluate.cohort > 0)
         write_phase_fit(out, "evaluate", &pilot->evaluate);

@@ -21,7 +21,8 @@ typedef struct fp_phase_fit {
     const fp_cost_sample *samples; /* the jobs that were fitted */
     const double *scatter;         /* for each: its time over the fitted one, with a mean of 1 */
     size_t sample_count;
-    int64_t sent; /* fewer than `cohort` where the pilot sent only a sample; 0 is the cohort */
+    int64_t sent;      /* fewer than `cohort` where the pilot sent only a sample; 0 is the cohort */
+    int64_t slow_jobs; /* of the samples, those that took far longer than their rows explain */
 } fp_phase_fit;
 
 typedef struct fp_pilot {
@@ -46,10 +47,11 @@ typedef struct fp_pilot {
     fp_phase_fit train, evaluate;
     int64_t evaluate_every; /* rounds */
     double startup_ms;      /* what the warm-up took beyond warm rounds */
-    double uncertainty;     /* the standard error of a round's time, as a share of it */
+    double uncertainty; /* the standard error of a long run's time, as a share, with the drift */
 
     fp_trace_peaks peaks; /* of the same run */
     double drift; /* how the machine's speed varied between warm rounds, as a relative deviation */
+    bool drift_widens_range; /* it is the main part of `uncertainty`, and more than is usual */
 } fp_pilot;
 
 /* For fp_run_spec.pilot. A trace with no warm round is FP_INVALID. Warns of short_pilot. */
@@ -60,14 +62,27 @@ typedef struct fp_remaining {
     double elapsed_ms; /* from the first phase's start to the last one's end */
     bool known;        /* false until a warm round has ended */
     fp_spread remaining_ms;
+
+    int64_t rounds; /* as given, else the trace's, else 0 */
+    int64_t warm_rounds;
+    double round_ms; /* at the latest pace, once a round is warm */
+    fp_job_counts jobs;
 } fp_remaining;
 
 /*
  * The time from a running job's last phase to the end of its `rounds`. The trace may be empty, or
- * lack its middle, and its phases need no jobs. An error in `rounds` points at "/rounds".
+ * lack its middle, and its phases need no jobs. An error in `rounds` points at "/rounds". Warns of
+ * jobs_missing and pace_changed.
  */
 fp_status fp_forecast_remaining(fp_remaining *remaining, const fp_trace *trace, int64_t rounds,
                                 fp_context *context);
+
+/* The same, where `rounds` may be 0 for the trace's own. With neither, the time is not `known`. */
+fp_status fp_find_progress(fp_remaining *remaining, const fp_trace *trace, int64_t rounds,
+                           fp_context *context);
+
+/* Whether a pilot that is still running has enough warm rounds to stop. The trace may be empty. */
+fp_status fp_judge_pilot(bool *enough, const fp_trace *trace, fp_context *context);
 
 #ifdef __cplusplus
 }

@@ -53,9 +53,14 @@ typedef struct fp_trace {
     size_t phase_count;
     bool cut_short;     /* its text ended in part of a line, which was left out */
     size_t broken_line; /* the number of its last line, if that was whole but broken; else 0 */
+    /* A store may have dropped phases from its middle, between the first ones and the rest. */
+    size_t first_phases, dropped_phases;
 } fp_trace;
 
 fp_status fp_check_trace_phase(const fp_trace_phase *phase, fp_context *context);
+
+/* Against FP_MAX_TRACE_JOBS, for a reader that has counted and not yet read them. */
+fp_status fp_check_trace_size(size_t phases, size_t jobs, fp_context *context);
 
 /* It needs a phase at least. An error's pointer starts with the phase's index. */
 fp_status fp_check_trace(const fp_trace *trace, fp_context *context);

@@ -5,11 +5,25 @@
  */
 #include "base/numbers.h"
 #include "robust.h"
-#include "rounds.h"
 #include "run/flower_overheads.h"
 #include "stages.h"
+#include "trace/rounds.h"
 
 #include <fedplan/limits.h>
+
+/*
+ * A machine whose speed varies from round to round also varies from minute to minute, so its drift
+ * does not average out, and counts whole. A few rounds often show too little of it. So a smaller
+ * drift counts for more, up to what restless machines were seen to have.
+ */
+#define DRIFT_DOUBT 1.7
+#define DRIFT_WHEN_RESTLESS 0.15
+/* A steady machine's range allows for about this much anyway. */
+#define NOTABLE_DRIFT_ERROR 0.07
+
+enum {
+    USUAL_WARMUP_ROUNDS = 3
+};
 
 typedef struct pilot_fitter {
     fp_pilot *pilot;
@@ -18,6 +32,7 @@ typedef struct pilot_fitter {
     fp_phase_fit *fits[FP_PHASE_KINDS];
     fp_phase_pace paces[FP_PHASE_KINDS];
     size_t warmup;
+    int64_t stalled_jobs;
     fp_context *context;
 } pilot_fitter;
 
@@ -86,8 +101,12 @@ static fp_status fit_kind(pilot_fitter *state, fp_phase_kind kind)
     const double moved_bytes = state->pilot->model_bytes * (kind == FP_PHASE_TRAIN ? 2 : 1);
     FP_TRY(fp_fit_phase(state->fits[kind], &state->paces[kind], warm,
                         fp_flower_message_ms(moved_bytes), state->context));
-    state->pilot->wild_jobs += state->paces[kind].wild_jobs;
-    return FP_OK;
+    for (size_t i = 0; i < warm.count; i++)
+        state->stalled_jobs += (int64_t)warm.items[i].stalled_jobs;
+    if (kind != FP_PHASE_TRAIN)
+        return FP_OK;
+    return fp_measure_drift(&state->pilot->drift, warm, state->fits[kind], state->pilot->clients,
+                            state->context);
 }
 
 /* What a cold phase and the pause after it took beyond a warm one with the same clients. */
@@ -104,7 +123,7 @@ static double excess_ms(const fp_timeline *cold, const fp_phase_fit *fit, const 
 static void sum_up(pilot_fitter *state)
 {
     fp_pilot *pilot = state->pilot;
-    double startup_ms = state->rounds.lead_ms, round_ms = 0, error_ms = 0;
+    double startup_ms = state->rounds.lead_ms, round_ms = 0, polls_ms = 0, error_ms = 0;
     for (size_t kind = 0; kind < FP_PHASE_KINDS; kind++) {
         const fp_phase_fit *fit = state->fits[kind];
         const fp_phase_pace *pace = &state->paces[kind];
@@ -114,10 +133,19 @@ static void sum_up(pilot_fitter *state)
         }
         const double share = kind == FP_PHASE_TRAIN ? 1 : 1 / (double)pilot->evaluate_every;
         round_ms += share * (pace->jobs_ms + fit->message_ms + fit->phase_ms + fit->server_ms);
+        polls_ms += share * fit->phase_ms;
         error_ms = hypot(error_ms, share * pace->error_ms);
     }
     pilot->startup_ms = fp_round_ms(fmin(fmax(startup_ms, 0), FP_MAX_MS));
-    pilot->uncertainty = round_ms > 0 ? fp_round_to(fmin(error_ms / round_ms, 1), 1e4) : 0;
+    pilot->wild_jobs += state->stalled_jobs;
+    if (round_ms == 0)
+        return;
+    /* Flower's polls take as long on a slow machine as on a fast one. */
+    const double drift_error =
+        (1 - polls_ms / round_ms) *
+        fmax(pilot->drift, fmin(DRIFT_DOUBT * pilot->drift, DRIFT_WHEN_RESTLESS));
+    pilot->uncertainty = fp_round_to(fmin(hypot(error_ms / round_ms, drift_error), 1), 1e4);
+    pilot->drift_widens_range = drift_error > fmax(NOTABLE_DRIFT_ERROR, error_ms / round_ms);
 }
 
 static fp_status set_warmup_aside(pilot_fitter *state)
@@ -135,12 +163,13 @@ static fp_status set_warmup_aside(pilot_fitter *state)
     state->pilot->rounds = (int64_t)train.count;
     state->pilot->warmup_rounds = (int64_t)state->warmup;
     const size_t warm = train.count - state->warmup;
-    if (warm > 1 && fp_round_number(&state->rounds.items[train.count - 1]) > FP_MOST_WARMUP_ROUNDS)
+    if (warm > 1 && fp_round_number(&state->rounds.items[train.count - 1]) > USUAL_WARMUP_ROUNDS)
         return FP_OK;
-    return fp_warn(state->context, FP_CODE(short_pilot),
-                   "The fit rests on %zu round%s of the pilot, and a warm-up can last %d, so the "
-                   "forecast may be off by more than its range. Record five rounds.",
-                   warm, fp_plural((int64_t)warm), FP_MOST_WARMUP_ROUNDS);
+    return fp_warn(
+        state->context, FP_CODE(short_pilot),
+        "The fit rests on %zu round%s of the pilot, and a warm-up often lasts %d, so the "
+        "forecast may be off by more than its range. Record five rounds.",
+        warm, fp_plural((int64_t)warm), USUAL_WARMUP_ROUNDS);
 }
 
 fp_status fp_fit_pilot(fp_pilot *pilot, const fp_trace *trace, fp_context *context)
@@ -166,5 +195,12 @@ fp_status fp_fit_pilot(fp_pilot *pilot, const fp_trace *trace, fp_context *conte
     FP_TRY(fit_kind(&state, FP_PHASE_TRAIN));
     FP_TRY(fit_kind(&state, FP_PHASE_EVALUATE));
     sum_up(&state);
-    return FP_OK;
+    if (state.stalled_jobs == 0)
+        return FP_OK;
+    return fp_warn(context, FP_CODE(stall_left_out),
+                   "The forecast leaves out %" PRId64
+                   " job%s of the pilot that stalled, unlike all "
+                   "the others. If stalls recur, the run takes longer than its range. Record more "
+                   "rounds to find out.",
+                   state.stalled_jobs, fp_plural(state.stalled_jobs));
 }

@@ -1,4 +1,4 @@
-/* Averages and lines that a few wild timings do not spoil. */
+/* Averages and lines that a few odd timings do not spoil. */
 #ifndef FEDPLAN_PILOT_ROBUST_H
 #define FEDPLAN_PILOT_ROBUST_H
 
@@ -13,18 +13,26 @@ typedef struct fp_average {
     size_t count;     /* of the values that were kept */
 } fp_average;
 
+fp_average fp_average_of(const double *values, size_t count);
+
 /*
- * Leaves out times that are several times the median, but only as many as chance would explain.
- * What is slow often, such as a checkpoint, stays in. It reorders them.
+ * Leaves out a stall: a time of several times the median, where hardly any other is like it. What
+ * is slow again and again, such as a checkpoint, stays in. It reorders the times.
  */
 fp_average fp_robust_average(double *times_ms, size_t count);
 
+/* A deviation from few values is itself unsure. This factor on it is near Student's, at 95%. */
+static inline double fp_doubt_of(fp_average average)
+{
+    return average.count > 1 ? 1 + 1 / (double)(average.count - 1) : 1;
+}
+
 /*
- * The least-squares line with no negative term, through all samples but the wild ones, which it
- * marks. A client that is off the line more than once is a straggler, and stays in. Samples of one
- * size give a cost in proportion to rows. There is at least one.
+ * The least-squares line, with no negative term, through the samples that are not slow. It marks
+ * the slow ones, which take far longer than the line says. Samples of one size give a cost in
+ * proportion to rows. There is at least one.
  */
-fp_status fp_robust_line(fp_cost *cost, bool *wild, const fp_cost_sample *samples,
-                         const int64_t *clients, size_t count, fp_context *context);
+fp_status fp_robust_line(fp_cost *cost, bool *slow, const fp_cost_sample *samples, size_t count,
+                         fp_context *context);
 
 #endif

@@ -3,7 +3,7 @@
 #include "algorithms/heap.h"
 #include "base/numbers.h"
 #include "robust.h"
-#include "rounds.h"
+#include "trace/rounds.h"
 
 /* Workers are taken to be held back if the most that ran at once were this busy. */
 #define SATURATED 0.6

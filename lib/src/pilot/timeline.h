@@ -30,6 +30,7 @@ typedef struct fp_timeline {
     size_t host_count;
     size_t missing_jobs;
     size_t impossible_jobs; /* that end before they start, or outlast the phase */
+    size_t stalled_jobs;    /* that fp_fit_cost set aside */
     double span_ms;         /* the longest of the hosts', from its workers' start to its last end */
     double pause_ms;        /* see fp_round */
 } fp_timeline;

@@ -1,114 +1,114 @@
 /*
- * The first round is always cold, since it starts Ray and loads the libraries. The second and third
- * can be too, while the object store grows. They are compared with the rounds after them.
+ * The first round is always cold, since it starts Ray and loads the libraries. The next ones can be
+ * too, while the object store grows. But a slow round may also be the machine's noise, and to drop
+ * it then makes the forecast too fast. So the early rounds count as cold only if each of them is
+ * slower than the later rounds by far more than those differ among themselves.
  */
-#include "base/numbers.h"
+#include "warmup.h"
+
 #include "robust.h"
-#include "rounds.h"
-#include "run/line.h"
 #include "stages.h"
+#include "trace/rounds.h"
 
-/* A round is cold if it is this much slower. Jobs that compute vary more from round to round. */
-#define EXCESS_WHILE_WAITING 0.06
-#define EXCESS_WHILE_COMPUTING 0.2
-/* What a phase takes beside its jobs varies by this much, with Flower's polls. */
-#define OVERHEAD_NOISE_MS 200
+/* In deviations of the later rounds: to find a warm-up, and to follow its fading end. */
+#define CLEARLY_SLOWER 3
+#define STILL_SLOWER 1.5
 
-/* How the later rounds went. */
-typedef struct baseline {
-    fp_cost cost;
-    double message_ms, overhead_ms;
-    double tolerated_excess;
-} baseline;
+/* How rounds may differ on a machine that is not yet known, as shares of a round. */
+#define NOISE_WHILE_WAITING 0.03
+#define NOISE_OF_POLLS_MS 40
 
-static double median_message_ms(fp_timelines timelines, double *scratch)
+enum {
+    MOST_ROUNDS_COMPARED = 30,
+    MOST_COLD_BY_ONE_ROUND = 2, /* a longer warm-up needs two later rounds to show it */
+};
+
+/* A few rounds can agree by chance, so the usual noise counts as one more of them. */
+static double slower_than_ms(const double *later_ms, size_t count, double noise, double deviations)
 {
-    size_t count = 0;
-    for (const fp_timeline *timeline = timelines.items;
-         timeline < timelines.items + timelines.count; timeline++) {
+    const fp_average later = fp_average_of(later_ms, FP_MIN(count, MOST_ROUNDS_COMPARED));
+    const double squares = pow(later.deviation, 2) * (double)(later.count - 1) +
+                           pow(noise * later.mean, 2) + pow(NOISE_OF_POLLS_MS, 2);
+    return later.mean + deviations * sqrt(squares / (double)later.count);
+}
+
+size_t fp_count_cold(const double *lengths_ms, size_t count, double noise)
+{
+    size_t cold = 0;
+    double least_ms = INFINITY;
+    for (size_t tried = 1; tried < FP_MIN(count, FP_MOST_WARMUP_ROUNDS); tried++) {
+        if (tried + 1 == count && tried > MOST_COLD_BY_ONE_ROUND)
+            break;
+        least_ms = fmin(least_ms, lengths_ms[tried - 1]);
+        const bool fading = cold > 0 && cold + 1 == tried;
+        if (least_ms > slower_than_ms(lengths_ms + tried, count - tried, noise,
+                                      fading ? STILL_SLOWER : CLEARLY_SLOWER))
+            cold = tried;
+    }
+    return cold;
+}
+
+static double usual_noise(fp_timelines timelines)
+{
+    double cpu_ms = 0, wall_ms = 0;
+    for (size_t at = 0; at < timelines.count; at++) {
+        const fp_timeline *timeline = &timelines.items[at];
         for (size_t i = 0; i < timeline->job_count; i++) {
-            if (!isnan(timeline->jobs[i].asked_ms))
-                scratch[count++] = timeline->jobs[i].start_ms - timeline->jobs[i].asked_ms;
+            cpu_ms += timeline->jobs[i].recorded->cpu_ms;
+            wall_ms += fp_wall_ms(&timeline->jobs[i]);
         }
     }
-    return fp_median(scratch, count);
+    /* Jobs that share cores show half a CPU or less, and compute all the same. */
+    const double computing = cpu_ms > 0 && wall_ms > 0 ? fmin(2 * cpu_ms / wall_ms, 1) : 1;
+    return NOISE_WHILE_WAITING + (FP_NOISE_WHILE_COMPUTING - NOISE_WHILE_WAITING) * computing;
 }
 
 static double overhead_ms(const fp_timeline *timeline)
 {
-    return fp_length_ms(timeline->phase) - timeline->span_ms;
+    return fmax(fp_length_ms(timeline->phase) - timeline->span_ms, 0);
 }
 
-static fp_status measure(baseline *usual, fp_timelines later, double *scratch, fp_context *context)
+/* What each round that has jobs would have taken with a usual cohort. It returns their number. */
+static size_t even_out(double *lengths_ms, fp_timelines rounds, fp_cost cost, double *scratch)
 {
-    const size_t job_count = fp_count_jobs(later);
-    fp_cost_sample *samples;
-    int64_t *clients;
-    bool *wild;
-    FP_TRY(FP_ALLOC(context, samples, job_count));
-    FP_TRY(FP_ALLOC(context, clients, job_count));
-    FP_TRY(FP_ALLOC(context, wild, job_count));
-    size_t count = 0, phase_count = 0;
-    double cpu_ms = 0, wall_ms = 0;
-    for (const fp_timeline *timeline = later.items; timeline < later.items + later.count;
-         timeline++) {
-        for (size_t i = 0; i < timeline->job_count; i++, count++) {
-            const fp_timed_job *job = &timeline->jobs[i];
-            samples[count] = (fp_cost_sample){job->rows, fp_wall_ms(job)};
-            clients[count] = job->recorded->client;
-            cpu_ms += job->recorded->cpu_ms;
-            wall_ms += fp_wall_ms(job);
+    const fp_usual_job usual = {cost, fp_median_message_ms(rounds, scratch)};
+    size_t count = 0;
+    for (size_t at = 0; at < rounds.count; at++) {
+        if (rounds.items[at].job_count > 0) {
+            scratch[count] = overhead_ms(&rounds.items[at]);
+            lengths_ms[count++] = rounds.items[at].span_ms;
         }
-        if (timeline->job_count > 0)
-            scratch[phase_count++] = overhead_ms(timeline);
     }
-    usual->overhead_ms = fp_median(scratch, phase_count);
-    usual->message_ms = median_message_ms(later, scratch);
-    /* Jobs that share cores show half a CPU or less, and compute all the same. */
-    const double computing = cpu_ms > 0 && wall_ms > 0 ? fmin(2 * cpu_ms / wall_ms, 1) : 1;
-    usual->tolerated_excess =
-        EXCESS_WHILE_WAITING + (EXCESS_WHILE_COMPUTING - EXCESS_WHILE_WAITING) * computing;
-    return fp_robust_line(&usual->cost, wild, samples, clients, count, context);
-}
-
-/* By medians, so that one wild job does not make a round cold. */
-static bool is_cold(fp_timeline *round, const baseline *usual, double *scratch)
-{
-    if (round->job_count == 0)
-        return false;
-    const double message_ms = median_message_ms((fp_timelines){round, 1}, scratch);
-    for (size_t i = 0; i < round->job_count; i++) {
-        const double usual_ms = fp_cost_ms(&usual->cost, round->jobs[i].rows) + usual->message_ms;
-        scratch[i] = usual_ms > 0 ? (fp_wall_ms(&round->jobs[i]) + message_ms) / usual_ms : 1;
+    const double usual_span_ms = fp_median(lengths_ms, count);
+    const double usual_overhead_ms = fp_median(scratch, count);
+    count = 0;
+    for (fp_timeline *round = rounds.items; round < rounds.items + rounds.count; round++) {
+        if (round->job_count == 0)
+            continue;
+        /* The time of a job that is not in the trace would pass for overhead. */
+        const bool whole = round->missing_jobs + round->impossible_jobs == 0;
+        lengths_ms[count++] = usual_span_ms * fp_measure_slowness(round, &usual, scratch).factor +
+                              (whole ? overhead_ms(round) : usual_overhead_ms);
     }
-    if (fp_median(scratch, round->job_count) > 1 + usual->tolerated_excess)
-        return true;
-    const bool whole = round->missing_jobs + round->impossible_jobs == 0;
-    return whole &&
-           overhead_ms(round) - usual->overhead_ms >
-               fmax(OVERHEAD_NOISE_MS, usual->tolerated_excess * fp_length_ms(round->phase));
+    return count;
 }
 
 fp_status fp_count_warmup(size_t *rounds, fp_timelines train, fp_context *context)
 {
     *rounds = train.items[0].phase->round <= 1 ? 1 : 0;
-    size_t suspects = 0;
-    while (suspects + 1 < train.count && suspects < FP_MOST_WARMUP_ROUNDS &&
-           train.items[suspects].phase->round <= FP_MOST_WARMUP_ROUNDS)
-        suspects++;
-    while (suspects > *rounds && fp_count_jobs(fp_timelines_from(train, suspects)) == 0)
-        suspects--;
-    if (suspects <= *rounds)
+    fp_timelines early = fp_timelines_from(train, *rounds);
+    early.count = FP_MIN(early.count, FP_MOST_WARMUP_ROUNDS + MOST_ROUNDS_COMPARED);
+    if (fp_count_jobs(early) == 0 || early.items[0].phase->round > FP_MOST_WARMUP_ROUNDS)
         return FP_OK;
 
     const fp_arena before = context->arena;
-    double *scratch;
-    baseline usual;
-    FP_TRY(FP_ALLOC(context, scratch, fp_count_jobs(train)));
-    FP_TRY(measure(&usual, fp_timelines_from(train, suspects), scratch, context));
-    while (suspects > *rounds && !is_cold(&train.items[suspects - 1], &usual, scratch))
-        suspects--;
-    *rounds = suspects;
+    double lengths_ms[FP_MOST_WARMUP_ROUNDS + MOST_ROUNDS_COMPARED], *scratch;
+    fp_job_samples jobs;
+    FP_TRY(fp_sample_jobs(&jobs, early, context));
+    FP_TRY(FP_ALLOC(context, scratch, jobs.count));
+    const size_t count = even_out(lengths_ms, early, jobs.usual_cost, scratch);
+    for (size_t cold = fp_count_cold(lengths_ms, count, usual_noise(early)); cold > 0; ++*rounds)
+        cold -= train.items[*rounds].job_count > 0;
     fp_arena_rewind(&context->arena, &before);
     return FP_OK;
 }

@@ -14,15 +14,16 @@
  * A pilot has one cohort, so it cannot tell the server's work on each reply from its work on each
  * round, such as a central evaluation. Up to Flower's usual time for a reply counts as the first.
  */
-static double server_ms_of(const fp_phase_fit *fit, const fp_run *run)
+static double server_ms_of(const fp_phase_fit *fit, double pilot_bytes, double model_bytes,
+                           int64_t cohort)
 {
-    const double pilot_bytes = run->spec->pilot->model_bytes;
+    const double replies = (double)(fit->sent > 0 ? fit->sent : fit->cohort);
     const double reply_ms =
-        fmin(fit->server_ms / (double)fit->cohort, REPLY_MS + fp_flower_averaging_ms(pilot_bytes));
+        fmin(fit->server_ms / replies, REPLY_MS + fp_flower_averaging_ms(pilot_bytes));
     const double larger_model_ms =
-        pilot_bytes > 0 ? fp_flower_averaging_ms(run->model_bytes - pilot_bytes) : 0;
-    return fit->server_ms - reply_ms * (double)fit->cohort +
-           fmax(reply_ms + larger_model_ms, 0) * (double)run->train.plan.cohort;
+        pilot_bytes > 0 ? fp_flower_averaging_ms(model_bytes - pilot_bytes) : 0;
+    return fit->server_ms - reply_ms * replies +
+           fmax(reply_ms + larger_model_ms, 0) * (double)cohort;
 }
 
 /* `moves` is how often a job moves the model. */
@@ -42,8 +43,13 @@ static void settle_from_pilot(fp_run *run, const fp_pilot *pilot)
     const bool evaluated = pilot->evaluate.cohort > 0;
     take_from_pilot(&run->train.plan, &pilot->train, 2, run);
     take_from_pilot(&run->evaluate.plan, evaluated ? &pilot->evaluate : &pilot->train, 1, run);
-    run->train.plan.server_ms = server_ms_of(&pilot->train, run);
+    run->train.plan.server_ms =
+        server_ms_of(&pilot->train, pilot->model_bytes, run->model_bytes, run->train.plan.cohort);
     run->evaluate.plan.server_ms = pilot->evaluate.server_ms;
+    /* The replies to an evaluation hold no model. */
+    if (evaluated && pilot->evaluate.sent < pilot->evaluate.cohort)
+        run->evaluate.plan.server_ms =
+            server_ms_of(&pilot->evaluate, 0, 0, run->evaluate.plan.cohort);
     run->startup_ms = pilot->startup_ms;
 }
 

@@ -66,6 +66,15 @@ fp_status fp_check_trace_phase(const fp_trace_phase *phase, fp_context *context)
     return FP_OK;
 }
 
+fp_status fp_check_trace_size(size_t phases, size_t jobs, fp_context *context)
+{
+    if (FP_MAX(phases, jobs) <= FP_MAX_TRACE_JOBS)
+        return FP_OK;
+    return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
+                   "has %zu %s, and the limit is %d: send its first lines", FP_MAX(phases, jobs),
+                   jobs >= phases ? "jobs" : "phases", FP_MAX_TRACE_JOBS);
+}
+
 fp_status fp_check_trace(const fp_trace *trace, fp_context *context)
 {
     if (trace->phase_count == 0)
@@ -77,9 +86,5 @@ fp_status fp_check_trace(const fp_trace *trace, fp_context *context)
         FP_TRY_IN(context, fp_at("%zu", i), fp_check_trace_phase(&trace->phases[i], context));
         jobs += trace->phases[i].job_count;
     }
-    if (jobs > FP_MAX_TRACE_JOBS)
-        return fp_fail(context, FP_OVER_LIMIT, FP_HERE,
-                       "has %zu jobs, and the limit is %d: send its first lines", jobs,
-                       FP_MAX_TRACE_JOBS);
-    return FP_OK;
+    return fp_check_trace_size(trace->phase_count, jobs, context);
 }

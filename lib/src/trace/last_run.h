@@ -1,6 +1,6 @@
 /* The one run of a trace that counts. Its times and its peaks are both read from here. */
-#ifndef FEDPLAN_PILOT_LAST_RUN_H
-#define FEDPLAN_PILOT_LAST_RUN_H
+#ifndef FEDPLAN_TRACE_LAST_RUN_H
+#define FEDPLAN_TRACE_LAST_RUN_H
 
 #include "base/numbers.h"
 
@@ -14,6 +14,7 @@ typedef struct fp_last_run {
     fp_trace recorded;             /* the trace from where this run starts, with any repeats */
     const fp_trace_phase **phases; /* by round and kind, and one of each */
     size_t phase_count;
+    bool start_was_dropped; /* by a store, so its first rounds are not here */
 } fp_last_run;
 
 /* It checks the trace first. */

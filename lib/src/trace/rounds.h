@@ -1,12 +1,8 @@
 /* The rounds of a run, each with its phases and the server's pauses between them. */
-#ifndef FEDPLAN_PILOT_ROUNDS_H
-#define FEDPLAN_PILOT_ROUNDS_H
+#ifndef FEDPLAN_TRACE_ROUNDS_H
+#define FEDPLAN_TRACE_ROUNDS_H
 
 #include "last_run.h"
-
-enum {
-    FP_MOST_WARMUP_ROUNDS = 3,
-};
 
 typedef struct fp_round {
     const fp_trace_phase *phases[FP_PHASE_KINDS]; /* by kind. Only the evaluation may be NULL. */

@@ -62,6 +62,30 @@ static void mark_replaced(phase_mark *marks, const fp_trace *trace, size_t start
     }
 }
 
+/*
+ * Whether a run started again among the phases that a store dropped. The latest phases show how
+ * many a round has, and so how many a single run would have reported by now. If there were about as
+ * many more as the first part holds, that part is of an earlier run.
+ */
+static bool started_unseen(const fp_trace *trace, size_t start)
+{
+    const size_t first = trace->first_phases, count = trace->phase_count;
+    if (trace->dropped_phases == 0 || start >= first || first >= count)
+        return false;
+    size_t from = first, to = count - 1;
+    while (from < to && trace->phases[from].kind != FP_PHASE_TRAIN)
+        from++;
+    while (to > from && trace->phases[to].kind != FP_PHASE_TRAIN)
+        to--;
+    const int64_t latest_rounds = trace->phases[to].round - trace->phases[from].round;
+    if (latest_rounds <= 0)
+        return false;
+    const double of_one_run = (double)(trace->phases[to].round - trace->phases[start].round) *
+                              (double)(to - from) / (double)latest_rounds;
+    const double reported = (double)(to - start + trace->dropped_phases);
+    return reported - of_one_run > (double)(first - start) / 2;
+}
+
 fp_status fp_find_last_run(fp_last_run *run, const fp_trace *trace, fp_context *context)
 {
     FP_TRY(fp_check_trace(trace, context));
@@ -83,7 +107,10 @@ fp_status fp_find_last_run(fp_last_run *run, const fp_trace *trace, fp_context *
             marks[order[i - 1].index].replaced = true;
         }
     }
-    const size_t start = mark_attempts(marks, trace);
+    size_t start = mark_attempts(marks, trace);
+    run->start_was_dropped = started_unseen(trace, start);
+    if (run->start_was_dropped)
+        start = trace->first_phases;
     mark_replaced(marks, trace, start);
     for (size_t i = 0; i < count; i++) {
         if (!marks[order[i].index].replaced)

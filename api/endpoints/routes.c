@@ -3,7 +3,7 @@
 
 extern const api_endpoint api_pool_size, api_flower_settings, api_get_topology, api_post_topology,
     api_cpu_pinning, api_delay_schedule, api_partition_balance, api_partition_split,
-    api_allocation_plan, api_client_schedule, api_run_plan, api_cluster_plan;
+    api_allocation_plan, api_client_schedule, api_run_plan, api_run_progress, api_cluster_plan;
 extern const api_endpoint api_get_stats, api_post_stats, api_delete_stats, api_stats_runs,
     api_stats_trace, api_stats_forecast;
 extern const api_endpoint api_healthz, api_readyz, api_metrics, api_version, api_static_file;
@@ -20,6 +20,7 @@ const api_route api_routes[] = {
     {"POST", "/v1/allocation-plan", &api_allocation_plan, API_ACCESS_READ},
     {"POST", "/v1/client-schedule", &api_client_schedule, API_ACCESS_READ},
     {"POST", "/v1/run-plan", &api_run_plan, API_ACCESS_READ},
+    {"POST", "/v1/run-progress", &api_run_progress, API_ACCESS_READ},
     {"POST", "/v1/cluster-plan", &api_cluster_plan, API_ACCESS_READ},
     {"GET", "/stats", &api_get_stats, API_ACCESS_READ},
     {"POST", "/stats", &api_post_stats, API_ACCESS_WRITE},

@@ -111,15 +111,28 @@ void api_refuse(api_reply *reply, api_problem problem, const char *detail)
     close_problem(reply);
 }
 
+/* A trace is the one kind of field that is read in pieces. */
+static bool takes_trace(const api_schema *schema)
+{
+    for (size_t i = 0; schema && i < schema->field_count; i++) {
+        if (schema->fields[i].in_pieces || takes_trace(schema->fields[i].schema))
+            return true;
+    }
+    return false;
+}
+
 void api_refuse_body(api_reply *reply, const api_route *route, const char *flag, size_t limit_bytes)
 {
-    static const char hint[] =
+    static const char of_trace[] =
+        ". If it holds a trace, send only its first rounds, as with head -n 20";
+    static const char of_listing[] =
         ". To trim a kubectl listing, pipe it through: " API_TRIM_LISTING_HINT;
-    char detail[128 + sizeof hint];
+    char detail[128 + sizeof of_trace + sizeof of_listing];
     snprintf(detail, sizeof detail,
-             "the body needs more than the %.6g MiB that %s allows: send less, or raise it%s",
+             "the body needs more than the %.6g MiB that %s allows: send less, or raise it%s%s",
              (double)limit_bytes / (1 << 20), flag,
-             route && route->endpoint->takes_cluster ? hint : "");
+             route && takes_trace(route->endpoint->body) ? of_trace : "",
+             route && route->endpoint->takes_cluster ? of_listing : "");
     api_refuse(reply, API_BODY_TOO_LARGE, detail);
 }
 

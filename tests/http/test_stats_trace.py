@@ -111,7 +111,8 @@ def test_the_forecast_follows_a_run_from_before_its_start_to_its_end(store):
         return store.get(f"/stats/forecast?run=a&rounds={rounds}&format={form}")
 
     assert forecast(200).json == {"run": "a", "rounds": 200, "rounds_done": 0, "elapsed_ms": 0,
-                                  "remaining_ms": None, "warnings": []}
+                                  "remaining_ms": None, "jobs_sent": 0, "jobs_missing": 0,
+                                  "warnings": [], "notes": []}
     assert "not known" in forecast(200, "text").text
     store.post("/stats?run=a", {"phases": [phase(number) for number in range(1, 21)]})
     reply = forecast(200).json

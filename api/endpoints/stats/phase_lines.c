@@ -1,13 +1,14 @@
 /*
  * A record is written again from its JSON tree, so that it takes one line whatever its layout was,
- * and keeps the fields that this release does not know. The four fields that a forecast needs come
- * first, so that it can take them from a stored line without parsing the jobs.
+ * and keeps the fields that this release does not know. Four fields come first, since a
+ * replica of release 0.2 takes them from a stored line by their place.
  *
  * A record too large for its part of the trace loses all of its jobs, and says how many. Keeping
  * some would mislead a fit, which would take the workers for idle.
  */
 #include "phase_lines.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Stored lines begin with these, so they may not change. No value of theirs can hold a comma. */
@@ -152,33 +153,58 @@ fp_status api_write_phase_lines(api_buffer *out, api_stats_report *report, json_
     return FP_OK;
 }
 
-/* The comma after a line's leading fields, or its closing brace if it has no others. */
-static const char *end_of_leading_fields(const char *line, const char *newline)
+static char *move(char *out, api_span text)
 {
-    size_t commas = 0;
-    for (const char *at = line; at < newline; at++) {
-        if (*at == '}' || (*at == ',' && ++commas == FP_COUNT_OF(leading_keys)))
-            return at;
-    }
-    return NULL;
+    memmove(out, text.at, api_span_bytes(text));
+    return out + api_span_bytes(text);
 }
 
-void api_cut_phases_to_times(api_buffer *lines)
+/* Writes a stored member, with a comma, if a forecast reads it. It never grows. */
+static char *shorten_member(char *out, api_span member, const fp_context *context)
 {
+    static const char *const read_keys[] = {"round", "phase",  "start_ms", "end_ms",
+                                            "sent",  "failed", "rounds",   "jobs_left_out"};
+    api_span value;
+    if (api_member_value(&value, member, "jobs") && *value.at == '[') {
+        const size_t count = api_count_items((api_span){value.at + 1, value.end}, context);
+        char text[48];
+        const size_t bytes = (size_t)snprintf(text, sizeof text, "\"jobs_left_out\":%zu,", count);
+        /* The text of even one job is longer than that, so only an empty list is dropped here. */
+        return bytes <= api_span_bytes(member) ? move(out, (api_span){text, text + bytes}) : out;
+    }
+    for (size_t i = 0; i < FP_COUNT_OF(read_keys); i++) {
+        if (api_member_value(&value, member, read_keys[i])) {
+            out = move(out, member);
+            *out++ = ',';
+            break;
+        }
+    }
+    return out;
+}
+
+api_line_counts api_shorten_phase_lines(api_buffer *lines)
+{
+    api_line_counts counts = {0};
     if (lines->used_bytes == 0)
-        return;
+        return counts;
+    const fp_context unstopped = {0};
     char *out = lines->bytes;
     const char *end = lines->bytes + lines->used_bytes;
     const char *newline;
     for (const char *line = lines->bytes; (newline = memchr(line, '\n', (size_t)(end - line)));
          line = newline + 1) {
-        const char *cut = end_of_leading_fields(line, newline);
-        if (!cut)
+        if (*line != '{' || newline[-1] != '}')
             continue;
-        memmove(out, line, (size_t)(cut - line));
-        out += cut - line;
-        *out++ = '}';
+        api_items members = api_items_of((api_span){line + 1, newline - 1}, &unstopped);
+        char *const start = out++;
+        for (api_span member; api_take_item(&member, &members);)
+            out = shorten_member(out, member, &unstopped);
+        *start = '{';
+        out[-1] = '}';
         *out++ = '\n';
+        counts.all++;
+        counts.first += newline - lines->bytes < API_FIRST_PHASES_BYTES;
     }
     api_buffer_keep(lines, out);
+    return counts;
 }

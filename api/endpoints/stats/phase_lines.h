@@ -12,7 +12,12 @@
 fp_status api_write_phase_lines(api_buffer *out, api_stats_report *report, json_t *phases,
                                 fp_context *context);
 
-/* Cuts each stored line down to a record of its round, phase, start_ms and end_ms. */
-void api_cut_phases_to_times(api_buffer *lines);
+typedef struct api_line_counts {
+    size_t all;
+    size_t first; /* in the trace's first part */
+} api_line_counts;
+
+/* Cuts each stored line down to what a forecast reads: its times, and its jobs as a count. */
+api_line_counts api_shorten_phase_lines(api_buffer *lines);
 
 #endif

@@ -1,13 +1,17 @@
 /* GET /stats/trace and GET /stats/forecast: what a run has done so far, and what remains. */
-#include "endpoints/run/fit_reply.h"
 #include "import/trace.h"
 #include "phase_lines.h"
+#include "progress_reply.h"
 #include "store_calls.h"
 
-#include <fedplan/duration.h>
-#include <fedplan/pilot.h>
+#include <string.h>
 
-#include <inttypes.h>
+#define ROUNDS_NOT_GIVEN INT64_MIN
+
+/* What the store dropped from a trace's middle: see fp_trace. */
+typedef struct trace_gap {
+    size_t first_phases, dropped_phases;
+} trace_gap;
 
 /* Copying a whole trace takes little time, so its size is no reason to change lanes. */
 static fp_status read_trace(api_buffer *out, api_call *call)
@@ -26,71 +30,71 @@ static fp_status get_trace(api_call *call, void *request)
     return read_trace(call->out, call);
 }
 
-static void write_json(api_buffer *out, const fp_remaining *remaining, const api_query *query)
-{
-    api_write_text(out, "run", query->run);
-    api_write_count(out, "rounds", query->rounds);
-    api_write_count(out, "rounds_done", remaining->rounds_done);
-    api_write_real(out, "elapsed_ms", remaining->elapsed_ms);
-    if (remaining->known)
-        api_write_spread(out, "remaining_ms", remaining->remaining_ms);
-    else
-        api_write_text(out, "remaining_ms", NULL);
-}
-
-static void write_text(api_buffer *out, const fp_remaining *remaining, int64_t rounds)
-{
-    const fp_spread *left_ms = &remaining->remaining_ms;
-    api_buffer_print(out, "%" PRId64 " of %" PRId64 " rounds done in %s.\n", remaining->rounds_done,
-                     rounds, fp_show_duration(remaining->elapsed_ms).text);
-    if (!remaining->known)
-        api_buffer_add_text(out, "The time that remains is not known until a round after the "
-                                 "warm-up has ended.\n");
-    else if (left_ms->p95 == 0)
-        api_buffer_add_text(out, "No time remains.\n");
-    else
-        api_buffer_print(out, "Remaining: %s (p05 %s, p95 %s).\n",
-                         fp_show_duration(left_ms->p50).text, fp_show_duration(left_ms->p05).text,
-                         fp_show_duration(left_ms->p95).text);
-}
-
 /* A pointer names a place in a body, so an error in `rounds` names it in the message instead. */
 static fp_status forecast(fp_remaining *remaining, const fp_trace *trace, int64_t rounds,
                           fp_context *context)
 {
-    const fp_status status = fp_forecast_remaining(remaining, trace, rounds, context);
+    const fp_status status = rounds == ROUNDS_NOT_GIVEN
+                                 ? fp_find_progress(remaining, trace, 0, context)
+                                 : fp_forecast_remaining(remaining, trace, rounds, context);
+    if (status == FP_OK && remaining->rounds == 0)
+        return fp_fail(
+            context, FP_INVALID, FP_HERE,
+            "the query's \"rounds\" is required, since the run has not reported its own");
     if (status == FP_OK || !fp_unnest_error(context, "rounds"))
         return status;
     const fp_error error = context->error;
     return fp_fail(context, status, FP_HERE, "the query's \"rounds\" %s", error.message);
 }
 
-/* The carried bytes are the times of the run's phases. */
+/* The carried bytes are the run's shortened phases, and then a trace_gap. */
 static fp_status forecast_from_times(api_call *call, void *request)
 {
     (void)request;
-    const api_buffer *times = call->carried;
-    fp_trace trace = {0};
-    if (times->used_bytes > 0)
-        FP_TRY(api_read_trace_text(&trace, times->bytes, times->used_bytes, call->context));
+    const api_buffer *carried = call->carried;
+    trace_gap gap;
+    const api_span times = {carried->bytes, carried->bytes + carried->used_bytes - sizeof gap};
+    memcpy(&gap, times.end, sizeof gap);
+    fp_trace trace;
+    FP_TRY(api_read_trace_text(&trace, times, call->context));
+    trace.first_phases = gap.first_phases;
+    trace.dropped_phases = gap.dropped_phases;
     fp_remaining remaining;
     FP_TRY(forecast(&remaining, &trace, call->query.rounds, call->context));
-    if (call->query.format == API_FORMAT_TEXT)
-        write_text(call->out, &remaining, call->query.rounds);
-    else
-        write_json(call->out, &remaining, &call->query);
+    if (call->query.format == API_FORMAT_TEXT) {
+        api_write_progress_text(call->out, &remaining, call->context);
+    } else {
+        api_write_text(call->out, "run", call->query.run);
+        api_write_progress_json(call->out, &remaining);
+    }
+    return FP_OK;
+}
+
+/* Only a trace that has outgrown its first part can have lost phases. */
+static fp_status find_gap(trace_gap *gap, api_line_counts kept, api_call *call)
+{
+    *gap = (trace_gap){.first_phases = kept.first};
+    if (kept.first == kept.all)
+        return FP_OK;
+    api_stats_store *store = call->host->store;
+    api_stats stats;
+    FP_TRY(api_check_outcome(call, store->read(store, api_run_of(call), &stats), NULL));
+    if (stats.phase_count > (int64_t)kept.all)
+        gap->dropped_phases = (size_t)stats.phase_count - kept.all;
     return FP_OK;
 }
 
 /*
- * The store is read once, on a thread that may wait. A few hundred phases take a millisecond, and
+ * The store is read on a thread that may wait. A few hundred phases take a millisecond, and
  * are forecast there. More go to the heavy lane, so that they do not hold up other runs' reports.
  */
 static fp_status get_forecast(api_call *call, void *request)
 {
     (void)request;
     FP_TRY(read_trace(call->carried, call));
-    api_cut_phases_to_times(call->carried);
+    trace_gap gap;
+    FP_TRY(find_gap(&gap, api_shorten_phase_lines(call->carried), call));
+    api_buffer_add(call->carried, &gap, sizeof gap);
     api_buffer_trim(call->carried);
     const bool small = call->carried->used_bytes <= API_SMALL_BODY_BYTES;
     return api_hand_over(call, small ? call->lane : API_LANE_HEAVY, forecast_from_times);
@@ -102,11 +106,12 @@ static API_SCHEMA(trace_query, "query", api_query, trace_fields, .defaults = &as
 
 static const api_field forecast_fields[] = {
     API_RUN_FIELD,
-    API_QUERY_COUNT("rounds", rounds, .required = true),
+    API_QUERY_COUNT("rounds", rounds, ),
     API_CHOICE("format", api_query, format, api_text_formats),
     API_QUERY_STRICT,
 };
-static API_SCHEMA(forecast_query, "query", api_query, forecast_fields);
+static const api_query with_no_rounds = {.rounds = ROUNDS_NOT_GIVEN};
+static API_SCHEMA(forecast_query, "query", api_query, forecast_fields, .defaults = &with_no_rounds);
 
 const api_endpoint api_stats_trace = {.answer = get_trace, .query = &trace_query};
 const api_endpoint api_stats_forecast = {.answer = get_forecast, .query = &forecast_query};

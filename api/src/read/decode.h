@@ -7,6 +7,7 @@
 #define API_DECODE_H
 
 #include "number_text.h"
+#include "spans.h"
 
 #include <fedplan/context.h>
 
@@ -57,6 +58,7 @@ struct api_field {
      * must then get its entries through api_decode_list or api_numbers_of.
      */
     api_number_type numbers;
+    bool in_pieces; /* a large string or list skips the tree too: see api_find_unparsed */
 };
 
 #define API_BIT(value) (1U << (value))
@@ -150,6 +152,9 @@ api_decoder api_decode_choice, api_decode_inner, api_decode_pointer;
 api_decoder api_decode_list;
 /* The array that an empty list stands in for, or NULL if the value is what it seems. */
 const api_numbers *api_numbers_of(const json_t *value);
+/* Likewise for a field `in_pieces`: its text in the body, with its quotes or brackets, unchecked.
+ */
+bool api_find_unparsed(api_span *text, const json_t *value);
 
 fp_status api_decode_object(void *target, json_t *value, const api_schema *schema,
                             fp_context *context);

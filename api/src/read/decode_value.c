@@ -121,14 +121,26 @@ fp_status api_decode_choice(void *member, json_t *value, const api_field *field,
     return refuse_choice(typed, field->choices, context);
 }
 
+static const api_number_list *list_behind(const json_t *value)
+{
+    const api_number_list *list = api_current_json_heap()->number_lists;
+    while (list && list->stand_in != value)
+        list = list->next;
+    return list;
+}
+
 const api_numbers *api_numbers_of(const json_t *value)
 {
-    for (const api_number_list *list = api_current_json_heap()->number_lists; list;
-         list = list->next) {
-        if (list->stand_in == value)
-            return &list->numbers;
-    }
-    return NULL;
+    const api_number_list *list = list_behind(value);
+    return list ? &list->numbers : NULL;
+}
+
+bool api_find_unparsed(api_span *text, const json_t *value)
+{
+    const api_number_list *list = list_behind(value);
+    if (list)
+        *text = (api_span){list->text - 1, list->close + 1};
+    return list != NULL;
 }
 
 static void store_list(void *member, const api_field *field, const void *items, size_t count)

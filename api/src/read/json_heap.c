@@ -90,3 +90,27 @@ fp_status api_build_json(api_json_builder *build, void *job)
     heap->exhausted = outer;
     return status;
 }
+
+fp_status api_build_json_apart(api_json_builder *build, void *job)
+{
+    api_json_heap *const outer = current_heap;
+    api_json_heap own;
+    api_json_heap_open(&own,
+                       (fp_arena){.meter = outer->arena.meter, .unpooled = outer->arena.unpooled});
+    const fp_status status = api_build_json(build, job);
+    api_json_heap_close(&own);
+    current_heap = outer;
+    return status;
+}
+
+void api_json_heap_empty(void)
+{
+    jmp_buf *const exhausted = current_heap->exhausted;
+    api_json_heap_clear(current_heap);
+    current_heap->exhausted = exhausted;
+}
+
+void *api_json_heap_bytes(size_t bytes)
+{
+    return allocate(bytes);
+}

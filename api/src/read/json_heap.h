@@ -40,4 +40,11 @@ void api_json_heap_clear(api_json_heap *heap);
 typedef fp_status api_json_builder(void *job);
 fp_status api_build_json(api_json_builder *build, void *job);
 
+/* The same on a heap of its own, which is dropped after it. The request's tree stays as it is. */
+fp_status api_build_json_apart(api_json_builder *build, void *job);
+
+/* For such a builder: to drop all that it has built so far, and to take bytes that go with it. */
+void api_json_heap_empty(void);
+void *api_json_heap_bytes(size_t bytes);
+
 #endif

@@ -8,6 +8,9 @@
  * Any other decoder sees jansson's own tree. jansson also stays the judge of what is valid: a list
  * with anything unusual in it is left in the text, and after any error the whole body is parsed
  * again as it was sent.
+ *
+ * A large value of a field with `.in_pieces` is kept from jansson in the same way. It has no
+ * numbers, and its decoder reads its text.
  */
 #ifndef API_NUMBER_LISTS_H
 #define API_NUMBER_LISTS_H

@@ -88,7 +88,8 @@ typedef struct fp_trace_peaks {
     /* What the peaks may lack. */
     fp_job_counts jobs;
     int64_t jobs_with_unmeasured_children;
-    size_t broken_line; /* see fp_trace */
+    size_t broken_line;        /* see fp_trace */
+    double mean_client_memory; /* of training jobs: far under the peak if the clients differ */
 } fp_trace_peaks;
 
 /* It checks the trace first. */

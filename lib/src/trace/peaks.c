@@ -40,6 +40,20 @@ static void count_jobs(fp_job_counts *jobs, const fp_trace_phase *phase)
     jobs->failed += failed;
 }
 
+static double mean_training_memory(const fp_last_run *run)
+{
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < run->phase_count; i++) {
+        const fp_trace_phase *phase = run->phases[i];
+        for (size_t at = 0; phase->kind == FP_PHASE_TRAIN && at < phase->job_count; at++) {
+            const fp_trace_job *job = &phase->jobs[at];
+            sum += job->memory > 0 ? job->memory + job->children_memory : 0;
+            count += job->memory > 0;
+        }
+    }
+    return count > 0 ? sum / count : 0;
+}
+
 fp_trace_peaks fp_peaks_of(const fp_last_run *run)
 {
     fp_trace_peaks peaks = {.broken_line = run->recorded.broken_line};
@@ -48,6 +62,7 @@ fp_trace_peaks fp_peaks_of(const fp_last_run *run)
         raise_to_phase(&peaks, &run->recorded.phases[i]);
     for (size_t i = 0; i < run->phase_count; i++)
         count_jobs(&peaks.jobs, run->phases[i]);
+    peaks.mean_client_memory = mean_training_memory(run);
     return peaks;
 }
 

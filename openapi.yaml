@@ -9,7 +9,7 @@ info:
     - `null` is the same as leaving a field out, but a `null` cluster or topology is refused.
     - Names of schemes, types and strategies match in any letter case, and with `-` or `_`.
     - An unknown or repeated field is refused. A field that the chosen scheme or type does not use
-      earns the warning `ignored_field`.
+      earns the warning `ignored_field`. docs/warnings.md lists each warning and note.
     - The same request gives the same bytes, unless it asks about this machine or /stats.
     - A route that takes no body refuses one that holds anything.
     - Each GET also answers HEAD, and each path answers OPTIONS.
@@ -23,10 +23,7 @@ paths:
       summary: How many virtual clients can run at once
       description: |
         The cluster is one of `nodes`, `ray`, `kubernetes`, `slurm` and `kuberay`, or else the machine that fedplan runs
-        on. A pool of 0 is a 422 `pool_empty`, and a memory whose unit was left off a 422 `ambiguous_unit`. Warnings:
-        `flower_overcounts`, `flower_undercounts`, `gpu_fragmentation`, `gpu_memory_overcommitted`,
-        `gpu_memory_unknown`, `memory_not_counted`, `listing_truncated`, `ignored_field`, and those of the cluster's
-        format.
+        on. A pool of 0 is a 422 `pool_empty`, and a memory whose unit was left off a 422 `ambiguous_unit`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
         - $ref: '#/components/parameters/Strict'
@@ -76,9 +73,7 @@ paths:
       summary: The settings for the largest pool that Flower can run safely
       description: |
         Flower creates exactly `pool_size` actors, Ray can place them all, and nothing runs out of memory
-        however Ray packs them. If no settings do that, it is a 422 with the code `no_safe_settings`. Warnings:
-        `pool_exceeds_clients`, `pool_below_capacity`, `flower_concurrency_cap`, `reserve_not_kept`,
-        `memory_not_counted`, `ignored_field`, and each that pool-size gives about the cluster.
+        however Ray packs them. If no settings do that, it is a 422 with the code `no_safe_settings`.
       parameters:
         - {name: format, in: query, schema: {enum: [json, text], default: json}}
         - $ref: '#/components/parameters/Strict'
@@ -131,7 +126,7 @@ paths:
       operationId: describeTopology
       summary: A machine's processors, memory and GPUs
       description: |
-        A topology that cannot be loaded is a 422 with the code `bad_topology`. Warning: `gpus_from_pci_ids`.
+        A topology that cannot be loaded is a 422 with the code `bad_topology`.
       parameters:
         - $ref: '#/components/parameters/JsonFormat'
         - $ref: '#/components/parameters/Strict'
@@ -181,7 +176,6 @@ paths:
       operationId: cpuPinning
       summary: Whole cores, and the nearest GPU, for each worker
       description: |
-        Warnings: `spans_numa_nodes`, `mixed_cores`, `cpu_quota`, `gpus_from_pci_ids`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
         - $ref: '#/components/parameters/Strict'
@@ -226,8 +220,7 @@ paths:
       operationId: delaySchedule
       summary: A delay for each client
       description: |
-        Drawn delays are rounded to 0.001 ms, and a client's draw does not change when `clients` grows. Warning:
-        `delay_at_limit`.
+        Drawn delays are rounded to 0.001 ms, and a client's draw does not change when `clients` grows.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
         - $ref: '#/components/parameters/Strict'
@@ -287,7 +280,7 @@ paths:
       operationId: partitionBalance
       summary: Even out data that must stay on its workers
       description: |
-        Give `rows` or `ranges`. Warning: `smaller_than_batch`.
+        Give `rows` or `ranges`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
         - $ref: '#/components/parameters/Strict'
@@ -346,7 +339,6 @@ paths:
       summary: Divide one data set among clients
       description: |
         Give one of `rows`, `class_counts` and `labels`. Every row goes to exactly one client.
-        Warning: `similar_labels`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
         - $ref: '#/components/parameters/Strict'
@@ -399,7 +391,6 @@ paths:
       operationId: allocationPlan
       summary: Spread ranges of iterations over cores
       description: |
-        Warnings: `shares_ignored`, `shares_all_zero`.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
         - $ref: '#/components/parameters/Strict'
@@ -452,7 +443,7 @@ paths:
       operationId: clientSchedule
       summary: Assign whole clients to workers so that the last finishes soonest
       description: |
-        A later release may find a better schedule. Warning: `idle_workers`.
+        A later release may find a better schedule.
       parameters:
         - $ref: '#/components/parameters/CsvFormat'
         - $ref: '#/components/parameters/Strict'
@@ -496,9 +487,7 @@ paths:
       summary: Forecast a whole run
       description: |
         Give `workers`, `pool` or `flower`; `rows`, `split` or `clients`; and `cost`. A `pilot` stands in for any of
-        them. All trials together may have 50,000,000 jobs. Warnings: `more_workers_do_not_help`, `straggler`,
-        `cohort_capped`, `overhead_clamped`, `cost_extrapolated`, `short_pilot`, `cpu_use_unknown`,
-        `core_sharing_unmeasured`, `gpu_sharing_unmeasured`, `reserve_not_kept`, and those of the planners that it calls.
+        them. All trials together may have 50,000,000 jobs.
       parameters:
         - {name: format, in: query, schema: {enum: [json, csv, text], default: json},
            description: "`csv` is a table, and `text` a few lines for a person."}
@@ -560,8 +549,7 @@ paths:
       summary: Choose the cluster, and write its script
       description: |
         The offer is `machines` or `slurm`. If no choice meets the deadline, or no partition is long enough, it is a
-        422 with the code `deadline_unreachable`. Warnings: `flower_concurrency_cap`, `speed_assumed`,
-        `memory_not_counted`, `constraint_not_applied`, `ignored_field`, and those of the planners that it calls.
+        422 with the code `deadline_unreachable`.
       parameters:
         - {name: format, in: query, schema: {enum: [json, csv, text], default: json},
            description: "`csv` gives the choices, and `text` the script for the best."}
@@ -861,8 +849,8 @@ components:
     NvidiaSmi:
       type: string
       description: |
-        The output of `nvidia-smi --query-gpu=... --format=csv`, with its header and at most 1,024 GPUs. It gives
-        `num_gpus` and each GPU's free memory, of its node or, beside the request, of this machine.
+        The output of `nvidia-smi --query-gpu=... --format=csv`, with its header, of `nvidia-smi -L`, or of both, with at
+        most 1,024 GPUs. Each MIG slice is a GPU. It gives `num_gpus` and each GPU's free memory, of its node or, beside the request, of this machine.
     Client:
       type: object
       additionalProperties: false
@@ -892,7 +880,7 @@ components:
       properties:
         nodes: {type: [object, array], additionalProperties: true, description: "The output of `kubectl get nodes -o json`."}
         pods: {type: [object, array], additionalProperties: true, description: "The output of `kubectl get pods -A -o json`. Without it, the nodes count as empty, with the warning `pods_not_listed`."}
-        pod: {type: [object, string], additionalProperties: true, description: "A pod's spec, a Pod, or a workload with a template, as JSON or as YAML text. It stands in for `client`, and its affinities, spreads and host ports are applied. Warnings: `no_requests`, `ambiguous_unit`, `ignored_field` and `constraint_not_applied`."}
+        pod: {type: [object, string], additionalProperties: true, description: "A pod's spec, a Pod, or a workload with a template, as JSON or as YAML text. It stands in for `client`, and its affinities, spreads and host ports are applied."}
         quotas: {type: [object, array], additionalProperties: true, description: "The output of `kubectl get resourcequota -o json`."}
         namespaces: {type: [object, array], additionalProperties: true, description: "The output of `kubectl get namespaces -o json`, for a term with a `namespaceSelector`."}
     Ray:
@@ -924,7 +912,7 @@ components:
       type: object
       additionalProperties: false
       required: [nodes]
-      description: "Whole nodes, as if they were idle. Warnings: `partition_node_limit`, `ignored_field`."
+      description: "Whole nodes, as if they were idle."
       properties:
         nodes: {type: string, description: "The output of `scontrol show nodes`, with or without `-o`."}
         partitions: {type: string, description: "The output of `scontrol show partitions`, for their limits."}
@@ -939,8 +927,7 @@ components:
       type: [object, string]
       additionalProperties: true
       description: |
-        A RayCluster, RayJob or RayService, as an object or as YAML text that may hold other documents too. Warnings:
-        `autoscaling`, `cpu_rounded_up`, `memory_not_counted`, `ambiguous_unit`, `constraint_not_applied`.
+        A RayCluster, RayJob, RayCronJob or RayService, as an object or as YAML text that may hold other documents too.
     ClusterKind: {enum: [nodes, ray, kubernetes, slurm, kuberay, this-machine]}
     Amounts:
       type: object

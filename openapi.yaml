@@ -432,7 +432,12 @@ paths:
                     - {core: 1, iterations: 57}
                     - {core: 2, iterations: 16}
                     warnings: []
-                    notes: []
+                    notes:
+                    - code: shares_incomplete
+                      message: >-
+                        These shares add up to 0.8, so the other iterations are dealt out regardless of them. Make them
+                        add up to 1, or use the strategy "proportional", which scales them.
+                      pointer: /groups/0/shares
             text/csv:
               schema:
                 type: string

@@ -81,7 +81,7 @@ fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *requ
                        cluster->importer->key);
     FP_TRY(cluster->importer->import(cluster, request, call));
     cluster->spec.nodes = cluster->nodes;
-    FP_TRY(api_size_mig_slices(cluster, context));
+    FP_TRY(api_apply_gpu_models(cluster, context));
     if (request->clients_are_actors)
         cluster->spec.scheduler = FP_SCHEDULER_RAY;
     FP_TRY(api_apply_reserve(&cluster->spec, &request->reserve, context));

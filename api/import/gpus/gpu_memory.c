@@ -7,7 +7,7 @@
 #include "gpu_memory.h"
 
 #include "import/amounts.h"
-#include "mig.h"
+#include "models.h"
 
 #include <fedplan/decimal.h>
 #include <fedplan/topology.h>
@@ -175,10 +175,11 @@ static bool has_slices(const api_cluster *cluster, size_t index)
     return false;
 }
 
-fp_status api_size_mig_slices(api_cluster *cluster, fp_context *context)
+fp_status api_apply_gpu_models(api_cluster *cluster, fp_context *context)
 {
     for (size_t i = 0; cluster->gpu_models && i < cluster->spec.node_count; i++) {
         fp_node *node = &cluster->nodes[i];
+        node->unified_memory |= api_has_unified_memory(cluster->gpu_models[i]);
         FP_TRY(fp_spend(context, 100 * (int64_t)count_unlike_gpus(cluster, i)));
         if (node->gpu_memory.each > 0 || node->num_gpus > FP_MAX_GPUS || !has_slices(cluster, i))
             continue;

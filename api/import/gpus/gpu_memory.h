@@ -10,7 +10,8 @@ fp_status api_add_gpu_memory(api_cluster *cluster, const api_cluster_request *re
 /* Replaces the memory of each of the node's GPUs, and keeps what else is known of them. */
 fp_status api_set_gpu_memory(fp_node *node, const fp_gpu_memory *memory, fp_context *context);
 
-/* Gives each GPU whose model is a MIG type its memory, where the listing has none. */
-fp_status api_size_mig_slices(api_cluster *cluster, fp_context *context);
+/* Marks unified memory, and sizes the MIG slices that the listing does not, by the models' names.
+ */
+fp_status api_apply_gpu_models(api_cluster *cluster, fp_context *context);
 
 #endif

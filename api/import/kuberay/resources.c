@@ -1,7 +1,7 @@
 #include "resources.h"
 
 #include "import/amounts.h"
-#include "import/gpus/mig.h"
+#include "import/gpus/models.h"
 #include "read/json_heap.h"
 
 #include <fedplan/limits.h>

@@ -1,6 +1,6 @@
 #include "devices.h"
 
-#include "import/gpus/mig.h"
+#include "import/gpus/models.h"
 #include "import/text.h"
 
 #include <fedplan/topology.h>

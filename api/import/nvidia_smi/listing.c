@@ -6,14 +6,13 @@
 #include "listing.h"
 
 #include "devices.h"
-#include "import/gpus/mig.h"
+#include "import/gpus/models.h"
 #include "import/text.h"
 #include "table.h"
 
 #include <fedplan/quantity.h>
 #include <fedplan/topology.h>
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -210,18 +209,6 @@ static fp_status read_gpus(listed_gpu **gpus, size_t *count, const char *text, f
     return devices.count > 0 ? cut_into_slices(gpus, count, &devices, context) : FP_OK;
 }
 
-/* The chips that have their CPUs and their GPU on one memory: DGX Spark's, and the Jetsons'. */
-static bool has_unified_memory(const char *name)
-{
-    static const char *const chips[] = {"GB10", "Orin", "Thor", "Xavier", "Tegra"};
-    for (size_t i = 0; name && i < FP_COUNT_OF(chips); i++) {
-        const char *found = strcasestr(name, chips[i]);
-        if (found && !isalnum((unsigned char)found[strlen(chips[i])]))
-            return true;
-    }
-    return false;
-}
-
 fp_status api_read_nvidia_smi(fp_node *node, const char *text, const char *visible,
                               fp_context *context)
 {
@@ -249,6 +236,6 @@ fp_status api_read_nvidia_smi(fp_node *node, const char *text, const char *visib
     node->num_gpus = (double)kept;
     node->gpu_memory = (fp_gpu_memory){.list = memory, .count = kept};
     node->gpu_cards = cards;
-    node->unified_memory = has_unified_memory(gpus[0].cells[NAME]);
+    node->unified_memory = api_has_unified_memory(gpus[0].cells[NAME]);
     return FP_OK;
 }

@@ -71,6 +71,7 @@ enum fp_warning_name {
     FP_WARNING_prices_assumed,
     FP_WARNING_limits_unknown,
     FP_WARNING_cluster_busy,
+    FP_WARNING_gpu_shares_unused,
     FP_WARNING_ray_cpus_needed,
     FP_WARNING_shares_incomplete,
 };

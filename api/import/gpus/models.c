@@ -1,4 +1,6 @@
-#include "mig.h"
+#include "models.h"
+
+#include <fedplan/context.h>
 
 #include <ctype.h>
 #include <math.h>
@@ -36,4 +38,15 @@ double api_mig_memory_bytes(const char *type)
                          (own_parts > 0 ? fmin(own_parts / parts, 1) : 1));
     }
     return 0;
+}
+
+bool api_has_unified_memory(const char *model)
+{
+    static const char *const chips[] = {"GB10", "Orin", "Thor", "Xavier", "Tegra"};
+    for (size_t i = 0; model && i < FP_COUNT_OF(chips); i++) {
+        const char *found = strcasestr(model, chips[i]);
+        if (found && !isalnum((unsigned char)found[strlen(chips[i])]))
+            return true;
+    }
+    return false;
 }

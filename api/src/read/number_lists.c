@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+/* The tree of a smaller value costs little, and jansson gives its faults a line and a column. */
+enum {
+    LEAST_UNPARSED_BYTES = 1 << 16
+};
+
 typedef struct list_search {
     const char *at;
     const char *end;
@@ -22,7 +27,8 @@ static bool has_lists(const api_schema *schema, size_t depth)
 {
     for (size_t i = 0; i < schema->field_count && depth < API_MOST_LIST_DEPTH; i++) {
         const api_field *field = &schema->fields[i];
-        if (field->numbers || (is_plain_object(field) && has_lists(field->schema, depth + 1)))
+        if (field->numbers || field->in_pieces ||
+            (is_plain_object(field) && has_lists(field->schema, depth + 1)))
             return true;
     }
     return false;
@@ -38,33 +44,22 @@ static bool take(list_search *search, char mark)
     return true;
 }
 
-/* From inside a string to its closing quote, or to `end`. */
-static const char *find_quote(const char *at, const char *end)
+static void skip_value(list_search *search)
 {
-    while (at < end && *at != '"')
-        at += *at == '\\' && end - at > 1 ? 2 : 1;
-    return at;
+    search->at = api_skip_value(search->at, search->end, search->context);
 }
 
-/* Moves to the comma or the bracket that follows a value. `open` of its brackets are behind us. */
-static void skip_value(list_search *search, size_t open)
+static bool keep(list_search *search, api_number_list found)
 {
-    const char *at = search->at, *end = search->end;
-    for (; at < end && fp_check_stop(search->context) == FP_OK; at++) {
-        if (*at == '"') {
-            at = find_quote(at + 1, end);
-            if (at == end)
-                break;
-        } else if (*at == '[' || *at == '{') {
-            open++;
-        } else if (*at == ']' || *at == '}' || *at == ',') {
-            if (open == 0)
-                break;
-            if (*at != ',')
-                open--;
-        }
-    }
-    search->at = at;
+    api_number_list *kept;
+    if (FP_ALLOC(search->context, kept, 1) != FP_OK)
+        return false;
+    memcpy(found.keys, search->keys, (search->depth + 1) * sizeof *found.keys);
+    *kept = found;
+    *search->last_link = kept;
+    search->last_link = &kept->next;
+    search->at = found.close + 1;
+    return true;
 }
 
 static bool read_as(api_number_list *list, api_number_type type, fp_context *context)
@@ -76,21 +71,22 @@ static bool read_as(api_number_list *list, api_number_type type, fp_context *con
     return api_read_numbers(&list->numbers, list->text, list->close, context);
 }
 
-/* From after the "[". */
-static void read_list(list_search *search, api_number_type type)
+/* From the "[". */
+static bool read_list(list_search *search, api_number_type type)
 {
-    const char *text = search->at, *close = memchr(text, ']', (size_t)(search->end - text));
-    api_number_list found = {.text = text, .close = close}, *kept;
-    if (!close || !read_as(&found, type, search->context) ||
-        FP_ALLOC(search->context, kept, 1) != FP_OK) {
-        skip_value(search, 1);
-        return;
-    }
-    memcpy(found.keys, search->keys, (search->depth + 1) * sizeof *found.keys);
-    *kept = found;
-    *search->last_link = kept;
-    search->last_link = &kept->next;
-    search->at = close + 1;
+    const char *text = search->at + 1, *close = memchr(text, ']', (size_t)(search->end - text));
+    api_number_list found = {.text = text, .close = close};
+    return close && read_as(&found, type, search->context) && keep(search, found);
+}
+
+/* From the "[" or the quote. */
+static bool leave_unparsed(list_search *search)
+{
+    const char *text = search->at + 1;
+    const char *close = *search->at == '"' ? api_find_quote(text, search->end)
+                                           : api_find_close(text, search->end, search->context);
+    return close < search->end && close - text >= LEAST_UNPARSED_BYTES &&
+           keep(search, (api_number_list){.text = text, .close = close});
 }
 
 static bool is_named(const char *name, const char *key, size_t key_bytes)
@@ -103,7 +99,7 @@ static bool is_named(const char *name, const char *key, size_t key_bytes)
 static const api_field *take_key(list_search *search, const api_schema *schema)
 {
     const char *key = search->at;
-    search->at = find_quote(key, search->end);
+    search->at = api_find_quote(key, search->end);
     const size_t key_bytes = (size_t)(search->at - key);
     take(search, '"');
     for (size_t i = 0; i < schema->field_count; i++) {
@@ -118,17 +114,19 @@ static bool search_object(list_search *search, const api_schema *schema);
 static bool search_value(list_search *search, const api_field *field)
 {
     search->keys[search->depth] = field->name;
-    if (field->numbers && take(search, '[')) {
-        read_list(search, field->numbers);
+    search->at = api_skip_spaces(search->at, search->end);
+    const int mark = search->at < search->end ? *search->at : 0;
+    if (field->numbers && mark == '[' && read_list(search, field->numbers))
         return true;
-    }
+    if (field->in_pieces && (mark == '[' || mark == '"') && leave_unparsed(search))
+        return true;
     if (is_plain_object(field) && search->depth + 1 < API_MOST_LIST_DEPTH && take(search, '{')) {
         search->depth++;
         const bool sound = search_object(search, field->schema);
         search->depth--;
         return sound;
     }
-    skip_value(search, 0);
+    skip_value(search);
     return true;
 }
 
@@ -144,7 +142,7 @@ static bool search_object(list_search *search, const api_schema *schema)
             return false;
         seen |= bit;
         if (!field)
-            skip_value(search, 0);
+            skip_value(search);
         else if (!search_value(search, field))
             return false;
         if (!take(search, ','))

@@ -47,7 +47,7 @@ def test_an_engine_that_moved_is_lifted_with_a_warning(install, caplog):
     engine = install("1.301.0", name="flwr.elsewhere.vce_api")
     assert lift_concurrency_cap() is True
     meet_all_at_once(engine, 60)
-    assert "tried on Flower 1.30, and this is 1.301.0" in caplog.text
+    assert "This is Flower 1.301, and fedplan was tried on 1.30" in caplog.text
 
 
 @pytest.mark.parametrize("source", ["", ENGINE.replace("with ThreadPoolExecutor", "with Other")])

@@ -44,3 +44,12 @@ void api_sbatch_value(api_buffer *out, const char *text)
     }
     api_buffer_add_text(out, quote);
 }
+
+void api_shell_code(api_buffer *out, const char *text)
+{
+    for (; *text; text++) {
+        if (*text != '\r' || (text[1] != '\n' && text[1] != '\0'))
+            api_buffer_add(out, text, 1);
+    }
+    api_buffer_add_text(out, "\n");
+}

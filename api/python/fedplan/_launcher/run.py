@@ -1,0 +1,177 @@
+"""One run, from starting its servers to judging how it ended."""
+import contextlib
+import os
+import socket
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from . import flower, inside, nodes
+from .jobs import Jobs, new_lines
+from .processes import Child, Failure, Interrupted, Processes
+from .scratch import Scratch
+
+_ASK_AGAIN_S = 10
+_EXIT_PATIENCE_S = 10
+
+
+@dataclass(frozen=True)
+class Run:
+    app: str | Path
+    federation_config: str
+    run_configs: Sequence[str] = ()
+    cwd: Path | None = None  # Where the app works.
+    env: Mapping[str, str] = field(default_factory=dict)  # Beside this process's own.
+    lift_cap: bool = False
+    prelude: str = ""  # MODULE:FUNCTION, called in the ServerApp's process before the app loads.
+    logs: Path | None = None  # Gets a folder of logs unless the run ends well.
+    cluster: nodes.Cluster | None = None  # Without it, Flower starts Ray itself.
+
+
+@dataclass(frozen=True)
+class Progress:
+    jobs: Jobs
+    pids: Callable[[], list[int]]
+
+
+@dataclass
+class Outcome:
+    jobs: Jobs
+    state: Literal["completed", "failed", "stopped", "interrupted"] = "failed"
+    cause: str = ""  # Of a failure: one line, and then the evidence.
+    signal: int = 0  # That interrupted it.
+    remarks: list[str] = field(default_factory=list)
+    logs: Path | None = None
+
+
+class _Stopped(Exception):
+    """The caller has seen enough."""
+
+
+def launch(run: Run, show: Callable[[str], None],
+           watch: Callable[[Progress], bool | None] | None = None) -> Outcome:
+    """`show` gets each line of the app's output. `watch` is called often, and True stops the run.
+
+    Call this from the main thread, as it handles SIGINT, SIGTERM and SIGHUP until it returns.
+    """
+    scratch = Scratch()
+    launching = _Launch(run, scratch, show, watch)
+    outcome = launching.outcome
+    try:
+        launching.carry_out()
+    finally:
+        outcome.logs = scratch.close(launching.keeps_logs(), run.logs)
+    return outcome
+
+
+class _Launch:
+    def __init__(self, run: Run, scratch: Scratch, show: Callable[[str], None],
+                 watch: Callable[[Progress], bool | None] | None) -> None:
+        self.outcome = Outcome(Jobs(scratch.path))
+        self._run, self._scratch, self._show, self._watch = run, scratch, show, watch
+        self._home = scratch.path / "flwr"
+        app = os.path.expanduser(run.app)
+        is_on_flower_hub = app.startswith("@") and not os.path.exists(app)
+        self._app = app if is_on_flower_hub else os.path.abspath(app)
+        given = {**os.environ, **run.env}
+        self._usual_home = Path(given.get("FLWR_HOME") or os.path.expanduser("~/.flwr"))
+        self._env = nodes.environment(flower.environment(given, self._home), scratch)
+        self._processes = Processes(scratch.logs, self._env, run.cwd)
+        self._head: nodes.Head | None = None
+        self._stream: Child | None = None
+        self._shown_bytes = 0
+
+    def keeps_logs(self) -> bool:
+        return (self.outcome.state in ("failed", "interrupted")
+                and any(self._scratch.logs.iterdir()))
+
+    def carry_out(self) -> None:
+        outcome = self.outcome
+        with self._processes.supervised():
+            try:
+                self._run_to_end()
+                outcome.state = "completed"
+            except Failure as failure:
+                outcome.cause = str(failure)
+            except _Stopped:
+                outcome.state = "stopped"
+            except Interrupted:
+                outcome.state, outcome.signal = "interrupted", self._processes.signal
+            finally:
+                if self._head:
+                    self._head.dismiss(self.keeps_logs())
+        self._show_new_output()
+        outcome.jobs.update()
+        if outcome.state == "completed":
+            outcome.remarks += outcome.jobs.lesser_losses()
+        if folder := flower.rescue_written_files(self._home, self._app, self._usual_home):
+            outcome.remarks.append(f"The files that the app wrote beside its code are in {folder}.")
+
+    def _run_to_end(self) -> None:
+        superlink = self._start_servers()
+        options = [f"--run-config={config}" for config in self._run.run_configs if config]
+        stream = self._stream = superlink.submit(
+            self._app, [*options, f"--federation-config={self._run.federation_config}"])
+        self._follow(lambda: stream.process.poll() is not None)
+        pid_file = self._scratch.path / inside.PID_FILE
+        if stream.process.returncode and not pid_file.exists():
+            raise stream.failure("Flower refused the run.")
+        status, details = superlink.status()
+        while not status.startswith("finished"):  # Only the stream of its output has ended.
+            self._follow(lambda: False, _ASK_AGAIN_S)
+            status, details = superlink.status()
+        with contextlib.suppress(FileNotFoundError):  # Lets the app's exit handlers run.
+            pid = int(pid_file.read_text())
+            self._processes.wait_until(lambda: pid not in self._processes.pids(), _EXIT_PATIENCE_S)
+        jobs = self.outcome.jobs
+        jobs.update()
+        if status != "finished:completed":
+            if not details:
+                raise stream.failure(f"The run ended as {status}.")
+            raise Failure(f"The run ended as {status}. {details}{jobs.evidence()}")
+        if loss := jobs.fatal_loss():
+            raise Failure(loss)
+
+    def _start_servers(self) -> flower.SuperLink:
+        release = flower.installed_release()
+        self.outcome.remarks += flower.doubts_about(release)
+        if not self._app.startswith("@") and not Path(self._app, "pyproject.toml").is_file():
+            raise Failure(f"{self._app} is no Flower app, as it has no pyproject.toml.")
+        cluster = self._run.cluster
+        env = inside.install(self._scratch.path, self._env, lifts_cap=self._run.lift_cap,
+                             shares_app=bool(cluster and cluster.machines > 1),
+                             prelude=self._run.prelude)
+        if cluster:
+            self._head = nodes.Head(self._processes, self._scratch, cluster)
+            env.update(self._head.env)
+            if cluster.is_joined_by_hand:
+                self._invite_machines()
+        superlink = flower.SuperLink(self._processes, self._home, release, env)
+        if self._head:
+            self._head.gather({**os.environ, **self._run.env})
+        return superlink
+
+    def _invite_machines(self) -> None:
+        """The token stays out of the output, which others may read. The folder is private."""
+        token, host = self._scratch.path / "token", socket.gethostname()
+        token.write_text(self._env["RAY_AUTH_TOKEN"])
+        self._show(f"fedplan: On each other machine, run: RAY_AUTH_TOKEN=$(ssh {host} cat {token}) "
+                   f"bash FILE join {host}")
+
+    def _follow(self, is_done: Callable[[], bool], patience_s: float = float("inf")) -> None:
+        def look() -> bool:
+            has_ended = is_done()
+            self._show_new_output()
+            self.outcome.jobs.update()
+            if self._watch and self._watch(Progress(self.outcome.jobs, self._processes.pids)):
+                raise _Stopped
+            return has_ended
+
+        self._processes.wait_until(look, patience_s)
+
+    def _show_new_output(self) -> None:
+        if self._stream:
+            for line in new_lines(self._stream.log, self._shown_bytes):
+                self._shown_bytes += len(line)
+                self._show(line.decode(errors="replace").rstrip("\r\n"))

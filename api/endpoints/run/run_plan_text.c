@@ -62,6 +62,11 @@ static void write_pilot(api_buffer *out, const fp_pilot *pilot)
     api_buffer_add_text(out, " on ");
     write_count_of(out, pilot->workers, "worker");
     api_buffer_print(out, ", with %" PRId64 " set aside as warm-up\n", pilot->warmup_rounds);
+    if (pilot->drift_widens_range)
+        api_buffer_print(out,
+                         "%-14sThe range is wide because the machine's speed drifted by %.0f%% "
+                         "between the pilot's rounds\n",
+                         "Drift", 100 * pilot->drift);
 }
 
 /* A message may quote a user's name for a node, which must not start a line or drive a terminal. */

@@ -4,6 +4,8 @@
 #include "samples.h"
 
 #define MOST_WORK 1e6
+/* A pilot's cost is trusted for a model up to so many times as large as its own. */
+#define MOST_TRUSTED_MODEL_GROWTH 2
 
 static fp_status check_cost(const fp_cost_spec *spec, fp_context *context)
 {
@@ -88,6 +90,20 @@ static fp_status adapt_pilots_line(fp_phase *phase, const fp_run *run, fp_row_ra
     return fp_warn_of_untimed_sizes(timed, clients, run->context);
 }
 
+/* A typed `work` is the user's own word on how much longer a job is. */
+static fp_status warn_of_larger_model(const fp_run *run)
+{
+    const double pilot_bytes = run->train.fit ? run->spec->pilot->model_bytes : 0;
+    if (pilot_bytes == 0 || run->model_bytes <= MOST_TRUSTED_MODEL_GROWTH * pilot_bytes ||
+        run->spec->work != 0)
+        return FP_OK;
+    return fp_warn_at(run->context, fp_at("model_bytes"), FP_CODE(cost_extrapolated),
+                      "The model is %.3g times as large as the pilot's. Its messages take longer "
+                      "for that, but a job is taken to compute no longer. Record a pilot with this "
+                      "model, or give \"work\" or \"cost\".",
+                      run->model_bytes / pilot_bytes);
+}
+
 static fp_status apply_work(fp_cost *cost, double work, fp_context *context)
 {
     if (work == 0 || work == 1)
@@ -115,5 +131,6 @@ fp_status fp_settle_costs(fp_run *run, fp_row_summary rows)
         FP_TRY_IN(context, fp_at("evaluate/cost"), settle_evaluation(run, clients));
     FP_TRY_IN(context, fp_at("pilot"), adapt_pilots_line(&run->train, run, clients));
     FP_TRY_IN(context, fp_at("pilot"), adapt_pilots_line(&run->evaluate, run, clients));
+    FP_TRY(warn_of_larger_model(run));
     return apply_work(&run->train.plan.cost, spec->work, context);
 }

@@ -28,8 +28,8 @@ static fp_workload_builder start_builder(const fp_workload_spec *spec, fp_contex
                                    .given = flower ? flower->given : run->given,
                                    .context = context};
     builder.piloted = size_of(builder.pilot);
-    const fp_pilot *measured = flower && flower->pilot ? flower->pilot : builder.pilot;
-    builder.peaks = measured ? &measured->peaks : NULL;
+    builder.measured = flower && flower->pilot ? flower->pilot : builder.pilot;
+    builder.peaks = builder.measured ? &builder.measured->peaks : NULL;
     return builder;
 }
 
@@ -137,7 +137,7 @@ static fp_status warn_of_pilots(const fp_workload_builder *builder)
     const fp_pilot *pilot = builder->pilot;
     if (pilot)
         FP_TRY(warn_of_lost_jobs(&pilot->peaks, fp_in_run(builder, "pilot"), builder->context));
-    if (builder->peaks && (!pilot || builder->peaks != &pilot->peaks))
+    if (builder->measured != pilot)
         FP_TRY(warn_of_lost_jobs(builder->peaks, fp_in_pool(builder, "pilot"), builder->context));
     if (pilot ||
         (builder->scale.rows == FP_ROWS_UNSAID && builder->scale.cohort == FP_COHORT_UNSAID))

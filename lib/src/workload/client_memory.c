@@ -3,11 +3,6 @@
 #include "pool/wording.h"
 #include "stages.h"
 
-/* A client with SGD and momentum was measured to grow by 5.5 times its model. */
-#define MODELS_IN_A_CLIENT 6
-/* A pilot's memory is trusted for clients with up to so many times the rows. */
-#define MOST_TRUSTED_GROWTH 3
-
 double fp_with_headroom(double peak_bytes)
 {
     return ceil(peak_bytes * (100 + FP_PILOT_HEADROOM_PERCENT) / 100 / 0x1p20) * 0x1p20;
@@ -32,22 +27,12 @@ static bool has_gpus(const fp_node *node)
     return node->num_gpus > 0;
 }
 
-/* What a model that is larger than the pilot's adds to a client. */
-static double growth_bytes(const fp_workload_builder *builder)
-{
-    const fp_flower_spec *flower = builder->spec.flower;
-    const double model_bytes =
-        fmax(builder->workload->model_bytes, flower ? flower->model_bytes : 0);
-    const double pilot_bytes = builder->peaks->model_bytes;
-    return pilot_bytes > 0 ? MODELS_IN_A_CLIENT * fmax(model_bytes - pilot_bytes, 0) : 0;
-}
-
 static void take_peak(double *bytes, fp_source *source, double peak_bytes, double unseen_bytes,
                       const fp_workload_builder *builder)
 {
     if (*source == FP_SOURCE_TYPED || peak_bytes == 0)
         return;
-    const double grown_bytes = growth_bytes(builder);
+    const double grown_bytes = fp_growth_bytes(builder);
     *bytes = fmin(fp_with_headroom(peak_bytes) + unseen_bytes + grown_bytes, FP_MAX_AMOUNT);
     *source = grown_bytes > 0 ? FP_SOURCE_SCALED : FP_SOURCE_PILOT;
 }
@@ -129,44 +114,6 @@ static fp_status count_gpu_memory(const fp_workload_builder *builder)
                               : "a GPU may run out of it");
 }
 
-static fp_status warn_of_larger_model(const fp_workload_builder *builder)
-{
-    const fp_workload *workload = builder->workload;
-    const bool in_memory = workload->sources.client_memory == FP_SOURCE_SCALED;
-    const bool on_gpu = workload->sources.client_gpu_memory == FP_SOURCE_SCALED;
-    if (!in_memory && !on_gpu)
-        return FP_OK;
-    const fp_run_spec *run = builder->spec.run;
-    const fp_flower_spec *flower = builder->spec.flower;
-    const bool is_the_runs = !flower || (run && run->model_bytes >= flower->model_bytes);
-    const char *grown = in_memory ? "memory" : "GPU memory";
-    return fp_warn_at(
-        builder->context, (is_the_runs ? fp_in_run : fp_in_pool)(builder, "model_bytes"),
-        FP_CODE(memory_extrapolated),
-        "The model is larger than the pilot's %s, so a client's %s is taken to grow by %s, which "
-        "is %d times the difference. That suits SGD with momentum, and leaves out larger "
-        "activations. Record a pilot with this model, or give the client's memory.",
-        fp_show_bytes_up(builder->peaks->model_bytes).text,
-        in_memory && on_gpu ? "memory, on its GPU too," : grown,
-        fp_show_bytes_up(growth_bytes(builder)).text, MODELS_IN_A_CLIENT);
-}
-
-/* Many apps hold a client's data in memory, and a trace cannot tell how much of it that is. */
-static fp_status warn_of_larger_clients(const fp_workload_builder *builder)
-{
-    const fp_workload *workload = builder->workload;
-    const double growth = (double)builder->piloted.clients / (double)workload->clients;
-    const fp_source memory = workload->sources.client_memory;
-    if (workload->sources.total_rows != FP_SOURCE_PILOT || growth <= MOST_TRUSTED_GROWTH ||
-        memory == FP_SOURCE_TYPED || memory == FP_SOURCE_NONE)
-        return FP_OK;
-    return fp_warn_at(builder->context, fp_in_run(builder, "clients"), FP_CODE(memory_extrapolated),
-                      "Each client has %.3g times the rows of one in the pilot, and is taken to "
-                      "need no more memory for them. Record a pilot with these clients, or give "
-                      "the client's memory.",
-                      growth);
-}
-
 static fp_status note_unused_gpus(const fp_workload_builder *builder)
 {
     if (fp_client_uses_gpus(&builder->workload->client) || builder->given.num_gpus ||
@@ -201,7 +148,6 @@ fp_status fp_settle_client(fp_workload_builder *builder)
         return FP_OK;
     FP_TRY(count_memory(builder));
     FP_TRY(count_gpu_memory(builder));
-    FP_TRY(warn_of_larger_model(builder));
-    FP_TRY(warn_of_larger_clients(builder));
+    FP_TRY(fp_warn_of_extrapolation(builder));
     return note_unused_gpus(builder);
 }

@@ -19,7 +19,8 @@ typedef struct fp_workload_builder {
     const fp_pilot *pilot; /* that gives the population and the cohorts, or NULL */
     fp_pilot_size piloted;
     fp_scale scale;
-    const fp_trace_peaks *peaks; /* that give the memory: of Flower's own pilot, if it has one */
+    const fp_pilot *measured;    /* that gives the memory: Flower's own pilot, or else that one */
+    const fp_trace_peaks *peaks; /* its peaks, or NULL */
     const fp_pool_spec *pool;    /* NULL for a bare count of workers */
     fp_given_memory given;
     fp_context *context;
@@ -51,6 +52,11 @@ double fp_total_rows_of(const fp_pilot *pilot);
 fp_status fp_settle_client(fp_workload_builder *builder);
 /* A pilot's peak with its headroom, in whole MiB. */
 double fp_with_headroom(double peak_bytes);
+
+/* extrapolation.c: the builder has peaks. */
+/* What a model that is larger than the pilot's adds to a client. */
+double fp_growth_bytes(const fp_workload_builder *builder);
+fp_status fp_warn_of_extrapolation(const fp_workload_builder *builder);
 
 /* overhead.c: the driver, Ray's processes and its object store. */
 fp_status fp_settle_overhead(fp_workload_builder *builder);

@@ -2,6 +2,7 @@
 #include "suite.h"
 
 #include <fedplan/choice.h>
+#include <fedplan/pilot.h>
 
 enum {
     CLIENTS = 30,
@@ -43,6 +44,58 @@ static fp_run_spec random_run(fp_random *random)
     return run;
 }
 
+static fp_phase_fit random_fit(fp_random *random, int64_t cohort)
+{
+    static const double scatter[] = {0.6, 0.9, 1, 1, 1.5};
+    return (fp_phase_fit){.cohort = cohort,
+                          .cost = {.overhead_ms = (double)between(random, 0, 200),
+                                   .per_row_ms = (double)between(random, 0, 20)},
+                          .least_rows = 20,
+                          .most_rows = 400,
+                          .cpu_share = (double)between(random, 0, 4) / 2,
+                          .message_ms = (double)between(random, 1, 90),
+                          .phase_ms = 110,
+                          .server_ms = (double)between(random, 0, 50),
+                          .scatter = scatter,
+                          .sample_count = FP_COUNT_OF(scatter)};
+}
+
+/* The pilot gives the costs and the memory, and perhaps the population and the cohorts. */
+static void add_pilot(fp_cluster_spec *spec, fp_random *random)
+{
+    static fp_pilot pilot;
+    pilot = (fp_pilot){.clients = CLIENTS, .rows = rows, .hosts = 1, .model_bytes = 1e6};
+    pilot.workers = between(random, 1, 4);
+    pilot.cores = (double)between(random, 1, 4);
+    pilot.clients_per_gpu = between(random, 0, 2);
+    pilot.train = random_fit(random, between(random, 2, CLIENTS));
+    pilot.evaluate = random_fit(random, between(random, 0, 2) * CLIENTS / 2);
+    pilot.evaluate_every = between(random, 1, 2);
+    pilot.startup_ms = (double)between(random, 0, 9000);
+    pilot.uncertainty = (double)between(random, 0, 20) / 100;
+    pilot.peaks = (fp_trace_peaks){.client_memory = 1e9, .server_memory = 4e8, .model_bytes = 1e6};
+    spec->flower.pool.client.memory = 0;
+    fp_run_spec *run = &spec->run;
+    run->pilot = &pilot;
+    run->cost = (fp_cost_spec){.gpu_share = run->cost.gpu_share};
+    run->work = (double)between(random, 1, 3);
+    run->training.has_clients_per_round = false;
+    run->rows = NULL;
+    run->clients = between(random, CLIENTS, CLIENTS + 15);
+    run->scale = (fp_scale){(fp_row_scale)between(random, 0, FP_ROWS_EACH),
+                            (fp_cohort_scale)between(random, 0, FP_COHORT_COUNT)};
+}
+
+static void add_gpus(fp_cluster_spec *spec, fp_random *random)
+{
+    for (size_t i = 0; i < KINDS; i++) {
+        kinds[i].node.num_gpus = (double)between(random, 1, 2);
+        kinds[i].node.gpu_memory.each = (double)between(random, 1, 6) * 1e9;
+    }
+    spec->flower.pool.client.gpu_memory = 1e9;
+    spec->run.cost.gpu_share = (double)between(random, 0, 4) / 4;
+}
+
 static fp_cluster_spec random_spec(int number)
 {
     fp_random random = case_random(number);
@@ -53,7 +106,7 @@ static fp_cluster_spec random_spec(int number)
     for (size_t i = 0; i < KINDS; i++) {
         kinds[i] =
             (fp_machine_kind){.node = {.num_cpus = (double)between(&random, 1, 12),
-                                       .memory = (double)between(&random, 1, 16) * 1e9},
+                                       .memory = (double)between(&random, 3, 20) * 1e9},
                               .price_per_hour = (double)between(&random, number % 7 ? 1 : 0, 4) / 2,
                               .max_count = between(&random, 1, MOST_MACHINES),
                               .max_per_run = between(&random, 0, 4),
@@ -62,6 +115,10 @@ static fp_cluster_spec random_spec(int number)
     }
     spec.flower.pool.client = (fp_amounts){.num_cpus = 1, .memory = 1.5e9};
     spec.flower.uncapped = between(&random, 0, 1);
+    if (between(&random, 0, 2) == 0)
+        add_gpus(&spec, &random);
+    if (between(&random, 0, 1))
+        add_pilot(&spec, &random);
     return spec;
 }
 
@@ -79,6 +136,7 @@ static bool forecast_one(fp_spread *run_ms, const fp_cluster_spec *spec, size_t 
     fp_flower_spec flower = spec->flower;
     flower.pool.nodes = &node;
     flower.pool.node_count = 1;
+    flower.ray_overhead = true;
     fp_run_spec run = spec->run;
     run.flower = &flower;
     run.speed = spec->kinds[kind].speed;

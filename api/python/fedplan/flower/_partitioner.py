@@ -5,6 +5,7 @@ import operator
 from typing import Any
 
 from .._client import planning_client
+from .._errors import Problem
 
 numpy: Any = importlib.import_module("numpy")
 _FlowerPartitioner: Any = importlib.import_module("flwr_datasets.partitioner").Partitioner
@@ -59,10 +60,16 @@ class Partitioner(_FlowerPartitioner):  # type: ignore[misc]
     @functools.cached_property
     def _indices(self) -> list[Any]:
         engine = planning_client()
-        data = {"rows": len(self.dataset)} if self._partition_by is None else {
-            "labels": _read_labels(self.dataset, self._partition_by)}
-        split = engine.partition_split(clients=self._clients, **data, **self._fields,
-                                       indices=True, label_counts=False)
+        data = ({"rows": len(self.dataset)} if self._partition_by is None
+                else {"labels": _read_labels(self.dataset, self._partition_by)})
+        try:
+            split = engine.partition_split(clients=self._clients, **data, **self._fields,
+                                           indices=True, label_counts=False)
+        except Problem as problem:
+            if self._partition_by is None and problem.pointer in ("/rows", "/bins"):
+                raise ValueError("This split goes by labels. Name their column as "
+                                 "partition_by.") from problem
+            raise
         indices = [numpy.array(own, numpy.int64) for own in split["indices"]]
         if self._balance is None:
             return indices
@@ -77,7 +84,7 @@ def _read_labels(dataset: Any, name: str) -> Any:
         raise ValueError(f"The data set has no column {name!r} to partition by. It has "
                          f"{', '.join(map(repr, dataset.column_names))}.")
     column = dataset.data.column(name)
-    # The data set's own lookup follows a shuffle one row at a time, which takes 100 times as long.
+    # The data set's own lookup follows a shuffle one row at a time, which takes many seconds.
     if dataset._indices is not None:
         column = column.take(dataset._indices.column(0))
     if column.type.num_fields > 0:

@@ -12,7 +12,7 @@
 enum {
     MOST_DIGITS = 18, /* of text that counts as a number */
     FEW_KEYS = 1024,
-    ROWS_PER_SCATTER = 8, /* between looks at the stop flag: each may wait for a fresh huge page */
+    ROWS_PER_PAGE = 1024,
 };
 
 static fp_class_label label_of(const fp_split_spec *spec, size_t row)
@@ -188,9 +188,15 @@ fp_status fp_list_rows_by_class(uint32_t *rows, const fp_data_set *data, fp_cont
         places[found.class_keys[class_id]] = place;
         place += (uint32_t)data->class_rows[class_id];
     }
-    for (size_t first = 0, count = (size_t)data->rows; first < count; first += ROWS_PER_SCATTER) {
+    /* Touching fresh pages is slow. Once that is done, the scatter need seldom look at the flag. */
+    const size_t count = (size_t)data->rows;
+    for (size_t at = 0; at < count; at += ROWS_PER_PAGE) {
         FP_TRY(fp_check_stop(context));
-        const size_t end = FP_MIN(first + ROWS_PER_SCATTER, count);
+        rows[at] = 0;
+    }
+    for (size_t first = 0; first < count; first += FP_PASSES_PER_STOP_CHECK) {
+        FP_TRY(fp_check_stop(context));
+        const size_t end = FP_MIN(first + FP_PASSES_PER_STOP_CHECK, count);
         for (size_t row = first; row < end; row++)
             rows[places[found.keys[row] - found.least_key]++] = (uint32_t)row;
     }

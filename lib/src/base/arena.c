@@ -10,6 +10,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* The wheels are built on the headers of an older Linux. A kernel before 5.14 refuses the advice.
+ */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 enum {
     ALIGNMENT = alignof(max_align_t),
     FIRST_POOL_BYTES = 16 << 10,

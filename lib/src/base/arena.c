@@ -43,6 +43,9 @@ void fp_prefer_huge_pages(void *block, size_t bytes)
     /* Advice for only a part would split the mapping, which realloc could then not move whole. */
     if (bytes >= HUGE_PAGE_BYTES / 2)
         advise(block, malloc_usable_size(block), MADV_HUGEPAGE);
+    /* malloc has written its header there, so the start of the block stays on small pages. */
+    if (bytes >= LEAST_MAPPED_AHEAD_BYTES)
+        advise(block, bytes < HUGE_PAGE_BYTES ? bytes : HUGE_PAGE_BYTES, MADV_POPULATE_WRITE);
 }
 
 static size_t round_up(size_t bytes, size_t unit_bytes)

@@ -548,6 +548,32 @@ paths:
             text/plain:
               schema: {type: string}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/run-progress:
+    post:
+      operationId: runProgress
+      summary: How far a run has come, from its trace so far
+      description: As `/stats/forecast`, with nothing stored.
+      parameters:
+        - {name: format, in: query, schema: {enum: [json], default: json}}
+        - $ref: '#/components/parameters/Strict'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ProgressRequest'}
+            examples:
+              started:
+                value: {rounds: 10, trace: [{round: 1, phase: train, start_ms: 0, end_ms: 9000}]}
+      responses:
+        '200':
+          description: As of the end of the trace's last phase.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Progress'}
+              examples:
+                started:
+                  value: {rounds: 10, rounds_done: 1, elapsed_ms: 9000, remaining_ms: null, jobs_sent: 0, jobs_missing: 0, jobs_failed: 0, warm_rounds: 0, round_ms: null, enough: false, warnings: [], notes: []}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/cluster-plan:
     post:
       operationId: clusterPlan
@@ -700,7 +726,7 @@ paths:
       summary: The time that a running job still needs
       parameters:
         - $ref: '#/components/parameters/Run'
-        - {name: rounds, in: query, required: true, schema: {type: integer, minimum: 1}, description: Of the whole run.}
+        - {name: rounds, in: query, schema: {type: integer, minimum: 1}, description: "Of the whole run. Required unless its phases have `rounds`."}
         - {name: format, in: query, schema: {enum: [json, text], default: json}}
         - {name: strict, in: query, schema: {type: boolean, default: false}, description: Warnings make it a 422.}
       responses:
@@ -1597,7 +1623,7 @@ components:
       type: object
       additionalProperties: false
       description: What was read, set aside and fitted.
-      required: [rounds, phases, jobs, jobs_missing, clients, clients_seen, workers, hosts, cores, set_aside, startup_ms, uncertainty, train]
+      required: [rounds, phases, jobs, jobs_missing, clients, clients_seen, workers, hosts, cores, set_aside, startup_ms, uncertainty, drift, drift_widens_range, slow_jobs, train]
       properties:
         rounds: {$ref: '#/components/schemas/Count'}
         phases: {$ref: '#/components/schemas/Count'}
@@ -1618,7 +1644,10 @@ components:
             repeated_phases: {$ref: '#/components/schemas/Count', description: "Given twice, or of an earlier run in the same file."}
             cut_line: {type: boolean}
         startup_ms: {type: number}
-        uncertainty: {type: number, description: "The standard error of a round's time, as a share of it."}
+        uncertainty: {type: number, description: "The standard error of a long run's time, as a share of it. It includes the drift."}
+        drift: {type: number, minimum: 0, description: "The relative spread of the machine's speed between the warm rounds."}
+        drift_widens_range: {type: boolean, description: "Whether that is what makes the range wide."}
+        slow_jobs: {$ref: '#/components/schemas/Count', description: "Jobs that took far longer than their rows explain. The forecast has them as often."}
         train: {$ref: '#/components/schemas/PhasePlan'}
         evaluate: {$ref: '#/components/schemas/PhasePlan'}
     Spread:
@@ -1918,7 +1947,7 @@ components:
     StatsForecast:
       type: object
       additionalProperties: false
-      required: [run, rounds, rounds_done, elapsed_ms, remaining_ms, warnings, notes]
+      required: [run, rounds, rounds_done, elapsed_ms, remaining_ms, jobs_sent, jobs_missing, warnings, notes]
       properties:
         run: {type: [string, 'null'], description: Null for the default run.}
         rounds: {$ref: '#/components/schemas/Count'}
@@ -1927,6 +1956,34 @@ components:
         remaining_ms:
           description: Null until a round after the warm-up has ended.
           oneOf: [{$ref: '#/components/schemas/Spread'}, {type: 'null'}]
+        jobs_sent: {$ref: '#/components/schemas/Count', description: "In the phases that the run keeps."}
+        jobs_missing: {$ref: '#/components/schemas/Count', description: "Those of them that did not report."}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+        notes: {$ref: '#/components/schemas/Notes'}
+    ProgressRequest:
+      type: object
+      additionalProperties: false
+      required: [trace]
+      properties:
+        trace: {$ref: '#/components/schemas/Trace', description: "Of the run so far. It may be empty."}
+        rounds: {type: integer, minimum: 1, maximum: 9007199254740991, description: "Of the whole run. By default the trace's."}
+    Progress:
+      type: object
+      additionalProperties: false
+      required: [rounds, rounds_done, elapsed_ms, remaining_ms, jobs_sent, jobs_missing, jobs_failed, warm_rounds, round_ms, enough, warnings, notes]
+      properties:
+        rounds: {type: [integer, 'null'], minimum: 1}
+        rounds_done: {$ref: '#/components/schemas/Count'}
+        elapsed_ms: {type: number, minimum: 0}
+        remaining_ms:
+          description: Null with no `rounds`, and until a round after the warm-up has ended.
+          oneOf: [{$ref: '#/components/schemas/Spread'}, {type: 'null'}]
+        jobs_sent: {$ref: '#/components/schemas/Count'}
+        jobs_missing: {$ref: '#/components/schemas/Count', description: "Those that did not report."}
+        jobs_failed: {$ref: '#/components/schemas/Count', description: "The missing ones that replied with an error."}
+        warm_rounds: {$ref: '#/components/schemas/Count'}
+        round_ms: {type: [number, 'null'], minimum: 0, description: "A warm round, at the latest pace."}
+        enough: {type: boolean, description: "Whether a pilot has enough warm rounds to stop. It needs the trace's jobs."}
         warnings: {$ref: '#/components/schemas/Warnings'}
         notes: {$ref: '#/components/schemas/Notes'}
     Stats:

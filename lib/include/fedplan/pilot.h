@@ -23,6 +23,12 @@ typedef struct fp_phase_fit {
     size_t sample_count;
     int64_t sent;      /* fewer than `cohort` where the pilot sent only a sample; 0 is the cohort */
     int64_t slow_jobs; /* of the samples, those that took far longer than their rows explain */
+    /*
+     * For each client, its pace against the others', or NULL if they do not differ beyond their
+     * rows. `scatter` is then what is left beside these.
+     */
+    const double *client_paces;
+    size_t client_pace_count;
 } fp_phase_fit;
 
 typedef struct fp_pilot {
@@ -52,6 +58,8 @@ typedef struct fp_pilot {
     fp_trace_peaks peaks; /* of the same run */
     double drift; /* how the machine's speed varied between warm rounds, as a relative deviation */
     bool drift_widens_range; /* it is the main part of `uncertainty`, and more than is usual */
+    double
+        rows_uncertainty; /* like `uncertainty`, where the clients that were not seen are guessed */
 } fp_pilot;
 
 /* For fp_run_spec.pilot. A trace with no warm round is FP_INVALID. Warns of short_pilot. */

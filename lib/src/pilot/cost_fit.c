@@ -9,8 +9,10 @@
 #include "run/line.h"
 #include "stages.h"
 
-/* A job stalled if it took so many times its cost, and hardly any other job was slow. */
+/* A job stalled if it took so many times its cost, and hardly any other took even the second. */
 #define STALL_FACTOR 25
+#define LONG_FACTOR 5
+#define SMALL_JOB_SHARE 0.25 /* of the mean cost */
 
 enum {
     JOBS_PER_STALL = 1000
@@ -20,12 +22,15 @@ fp_status fp_sample_jobs(fp_job_samples *jobs, fp_timelines timelines, fp_contex
 {
     *jobs = (fp_job_samples){0};
     FP_TRY(FP_ALLOC(context, jobs->items, fp_count_jobs(timelines)));
+    FP_TRY(FP_ALLOC(context, jobs->clients, fp_count_jobs(timelines)));
     FP_TRY(FP_ALLOC(context, jobs->slow, fp_count_jobs(timelines)));
     for (size_t at = 0; at < timelines.count; at++) {
         const fp_timeline *timeline = &timelines.items[at];
-        for (size_t i = 0; i < timeline->job_count; i++)
-            jobs->items[jobs->count++] =
-                (fp_cost_sample){timeline->jobs[i].rows, fp_wall_ms(&timeline->jobs[i])};
+        for (size_t i = 0; i < timeline->job_count; i++) {
+            const fp_timed_job *job = &timeline->jobs[i];
+            jobs->clients[jobs->count] = job->client;
+            jobs->items[jobs->count++] = (fp_cost_sample){job->rows, fp_wall_ms(job)};
+        }
     }
     return fp_robust_line(&jobs->usual_cost, jobs->slow, jobs->items, jobs->count, context);
 }
@@ -38,12 +43,12 @@ static double mean_usual_ms(const fp_job_samples *jobs)
     return sum_ms / (double)jobs->count;
 }
 
-/* A small job's miss counts against the mean cost, or it would blow up on a large job. */
-static double times_usual(const fp_job_samples *jobs, size_t index, double mean_ms)
+/* A small job's miss counts against `least_ms`, or it would blow up when drawn for a large job. */
+static double times_usual(const fp_job_samples *jobs, size_t index, double least_ms)
 {
     const fp_cost_sample sample = jobs->items[index];
     const double usual_ms = fp_cost_ms(&jobs->usual_cost, sample.rows);
-    return mean_ms > 0 ? fmax(1 + (sample.ms - usual_ms) / fmax(usual_ms, mean_ms), 0) : 1;
+    return least_ms > 0 ? fmax(1 + (sample.ms - usual_ms) / fmax(usual_ms, least_ms), 0) : 1;
 }
 
 /* Takes the stalled jobs out of the samples, and counts them in their timelines. */
@@ -52,7 +57,7 @@ static void set_stalls_aside(fp_job_samples *jobs, fp_timelines warm)
     const double mean_ms = mean_usual_ms(jobs);
     size_t long_count = 0;
     for (size_t i = 0; i < jobs->count; i++)
-        long_count += jobs->slow[i] && times_usual(jobs, i, mean_ms) > sqrt(STALL_FACTOR);
+        long_count += jobs->slow[i] && times_usual(jobs, i, mean_ms) > LONG_FACTOR;
     if (long_count > 1 + jobs->count / JOBS_PER_STALL)
         return;
     size_t next = 0, kept = 0;
@@ -62,6 +67,7 @@ static void set_stalls_aside(fp_job_samples *jobs, fp_timelines warm)
                 timeline->stalled_jobs++;
                 continue;
             }
+            jobs->clients[kept] = jobs->clients[next];
             jobs->slow[kept] = jobs->slow[next];
             jobs->items[kept++] = jobs->items[next];
         }
@@ -69,12 +75,17 @@ static void set_stalls_aside(fp_job_samples *jobs, fp_timelines warm)
     jobs->count = kept;
 }
 
-static fp_status find_scatter(fp_phase_fit *fit, const fp_job_samples *jobs, fp_context *context)
+static fp_status find_scatter(fp_phase_fit *fit, const fp_job_samples *jobs, size_t clients,
+                              fp_context *context)
 {
     double *scatter;
     FP_TRY(FP_ALLOC(context, scatter, jobs->count));
     const double mean_ms = mean_usual_ms(jobs);
+    /* A pace stays with its own client, so even a small client's can count almost whole. */
     for (size_t i = 0; i < jobs->count; i++)
+        scatter[i] = times_usual(jobs, i, mean_ms * SMALL_JOB_SHARE);
+    FP_TRY(fp_find_client_paces(fit, scatter, jobs, clients, context));
+    for (size_t i = 0; !fit->client_paces && i < jobs->count; i++)
         scatter[i] = times_usual(jobs, i, mean_ms);
     const double mean = fp_average_of(scatter, jobs->count).mean;
     for (size_t i = 0; i < jobs->count; i++)
@@ -110,14 +121,18 @@ static double error_of_slow_jobs(const fp_job_samples *jobs)
     return all_ms > 0 ? sqrt(squares) / all_ms : 0;
 }
 
-fp_status fp_fit_cost(fp_phase_fit *fit, double *error, fp_timelines warm, fp_context *context)
+fp_status fp_fit_cost(fp_phase_fit *fit, double *error, fp_timelines warm, size_t clients,
+                      fp_context *context)
 {
     fp_job_samples jobs;
     FP_TRY(fp_sample_jobs(&jobs, warm, context));
     set_stalls_aside(&jobs, warm);
     raise_line(fit, &jobs);
-    FP_TRY(find_scatter(fit, &jobs, context));
-    *error = error_of_slow_jobs(&jobs);
+    FP_TRY(find_scatter(fit, &jobs, clients, context));
+    /* A pilot that met all clients in each round has left none of their paces to luck. */
+    const double not_drawn =
+        fit->client_paces ? fmax(1 - (double)fit->sent / (double)clients, 0) : 1;
+    *error = error_of_slow_jobs(&jobs) * sqrt(not_drawn);
     fit->least_rows = INT64_MAX;
     for (fp_cost_sample *sample = jobs.items; sample < jobs.items + jobs.count; sample++) {
         sample->ms = fp_round_ms(sample->ms);

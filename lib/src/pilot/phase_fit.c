@@ -135,7 +135,7 @@ static void find_pace(fp_phase_pace *pace, phase_fitter *state)
                                     : rest.deviation * fp_doubt_of(rest) / sqrt((double)rest.count);
 }
 
-fp_status fp_fit_phase(fp_phase_fit *fit, fp_phase_pace *pace, fp_timelines warm,
+fp_status fp_fit_phase(fp_phase_fit *fit, fp_phase_pace *pace, fp_timelines warm, size_t clients,
                        double usual_message_ms, fp_context *context)
 {
     phase_fitter state = {
@@ -144,7 +144,7 @@ fp_status fp_fit_phase(fp_phase_fit *fit, fp_phase_pace *pace, fp_timelines warm
     };
     double cost_error;
     FP_TRY(fp_undo_sharing(&fit->cpu_share, warm, context));
-    FP_TRY(fp_fit_cost(fit, &cost_error, warm, context));
+    FP_TRY(fp_fit_cost(fit, &cost_error, warm, clients, context));
     const fp_arena before = context->arena;
     FP_TRY(FP_ALLOC(context, state.trusted, warm.count));
     FP_TRY(FP_ALLOC(context, state.scratch, FP_MAX(fp_count_jobs(warm), warm.count)));

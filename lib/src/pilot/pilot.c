@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "robust.h"
 #include "run/flower_overheads.h"
+#include "run/line.h"
 #include "stages.h"
 #include "trace/rounds.h"
 
@@ -99,7 +100,7 @@ static fp_status fit_kind(pilot_fitter *state, fp_phase_kind kind)
     state->fits[kind]->cohort = (int64_t)fp_median(cohorts, count);
     state->fits[kind]->sent = (int64_t)fp_median(sent, count);
     const double moved_bytes = state->pilot->model_bytes * (kind == FP_PHASE_TRAIN ? 2 : 1);
-    FP_TRY(fp_fit_phase(state->fits[kind], &state->paces[kind], warm,
+    FP_TRY(fp_fit_phase(state->fits[kind], &state->paces[kind], warm, (size_t)state->pilot->clients,
                         fp_flower_message_ms(moved_bytes), state->context));
     for (size_t i = 0; i < warm.count; i++)
         state->stalled_jobs += (int64_t)warm.items[i].stalled_jobs;
@@ -118,6 +119,18 @@ static double excess_ms(const fp_timeline *cold, const fp_phase_fit *fit, const 
     const double longer_pause_ms = isnan(cold->pause_ms) ? 0 : cold->pause_ms - fit->server_ms;
     return fp_length_ms(cold->phase) - (jobs_ms + fit->message_ms + fit->phase_ms) +
            longer_pause_ms;
+}
+
+/* The clients that were seen are a sample, and the others may be larger or smaller on average. */
+static double error_of_unseen_rows(const fp_pilot *pilot)
+{
+    const double clients = (double)pilot->clients, seen = (double)pilot->clients_seen;
+    double mean_ms = 0, squares = 0;
+    for (int64_t i = 0; i < pilot->clients; i++)
+        mean_ms += fp_cost_ms(&pilot->train.cost, pilot->rows[i]) / clients;
+    for (int64_t i = 0; i < pilot->clients; i++)
+        squares += pow(fp_cost_ms(&pilot->train.cost, pilot->rows[i]) - mean_ms, 2);
+    return mean_ms > 0 ? sqrt(squares / clients * (1 / seen - 1 / clients)) / mean_ms : 0;
 }
 
 static void sum_up(pilot_fitter *state)
@@ -145,6 +158,8 @@ static void sum_up(pilot_fitter *state)
         (1 - polls_ms / round_ms) *
         fmax(pilot->drift, fmin(DRIFT_DOUBT * pilot->drift, DRIFT_WHEN_RESTLESS));
     pilot->uncertainty = fp_round_to(fmin(hypot(error_ms / round_ms, drift_error), 1), 1e4);
+    const double jobs_share = fmin(state->paces[FP_PHASE_TRAIN].jobs_ms / round_ms, 1);
+    pilot->rows_uncertainty = fp_round_to(jobs_share * error_of_unseen_rows(pilot), 1e4);
     pilot->drift_widens_range = drift_error > fmax(NOTABLE_DRIFT_ERROR, error_ms / round_ms);
 }
 

@@ -80,13 +80,23 @@ static void judge_by_evaluation(census *all)
     }
 }
 
-static void give_evaluations_training_rows(const census *all)
+/* Ids that are no partition numbers, such as node ids, keep only their order. */
+static size_t place_of(const seen_client *client, const census *all, int64_t clients)
+{
+    const bool ids_fit = all->clients[all->client_count - 1].id < clients;
+    return (size_t)(ids_fit ? client->id : client - all->clients);
+}
+
+/* Gives each job its client's place, and each evaluation its client's training rows. */
+static void label_jobs(const census *all, int64_t clients)
 {
     const seen_client *client = all->clients;
     for (size_t i = 0; i < all->job_count; i++) {
         client += (uint64_t)client->id != all->by_client[i].key;
+        fp_timed_job *job = all->jobs[all->by_client[i].index];
+        job->client = (uint32_t)place_of(client, all, clients);
         if (all->by_client[i].index >= all->training_count)
-            all->jobs[all->by_client[i].index]->rows = client->rows;
+            job->rows = client->rows;
     }
 }
 
@@ -113,31 +123,52 @@ static fp_status size_unseen(int64_t *rows, size_t count, const census *all, fp_
     return FP_OK;
 }
 
+static size_t count_clients(const census *all)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < all->job_count; i++)
+        count += i == 0 || all->by_client[i].key != all->by_client[i - 1].key;
+    return count;
+}
+
+static fp_status size_clients(fp_pilot *pilot, census *all, int64_t clients, fp_context *context)
+{
+    FP_TRY(fp_sort(all->by_client, all->job_count, context));
+    pilot->clients_seen = (int64_t)count_clients(all);
+    pilot->clients = FP_MAX(clients, pilot->clients_seen);
+    int64_t *rows;
+    FP_TRY(FP_ALLOC(context, rows, pilot->clients));
+    pilot->rows = rows;
+
+    const fp_arena before = context->arena;
+    FP_TRY(FP_ALLOC(context, all->clients, pilot->clients_seen));
+    list_clients(all);
+    judge_by_evaluation(all);
+    label_jobs(all, pilot->clients);
+    for (int64_t i = 0; i < pilot->clients; i++)
+        rows[i] = NOT_SEEN;
+    for (size_t i = 0; i < all->client_count; i++)
+        rows[place_of(&all->clients[i], all, pilot->clients)] = all->clients[i].rows;
+    FP_TRY(size_unseen(rows, (size_t)pilot->clients, all, context));
+    fp_arena_rewind(&context->arena, &before);
+    return FP_OK;
+}
+
 fp_status fp_find_population(fp_pilot *pilot, fp_timelines train, fp_timelines evaluate,
                              int64_t clients, fp_context *context)
 {
     census all = {.training_count = fp_count_jobs(train)};
     const size_t job_count = all.training_count + fp_count_jobs(evaluate);
-    FP_TRY(FP_ALLOC(context, all.jobs, job_count));
-    FP_TRY(FP_ALLOC(context, all.by_client, job_count));
-    FP_TRY(FP_ALLOC(context, all.clients, job_count));
-    list_jobs(&all, train);
-    list_jobs(&all, evaluate);
-    FP_TRY(fp_sort(all.by_client, job_count, context));
-    list_clients(&all);
-    judge_by_evaluation(&all);
-    give_evaluations_training_rows(&all);
-
-    pilot->clients_seen = (int64_t)all.client_count;
-    pilot->clients = FP_MAX(clients, pilot->clients_seen);
-    int64_t *rows;
-    FP_TRY(FP_ALLOC(context, rows, pilot->clients));
-    pilot->rows = rows;
-    for (int64_t i = 0; i < pilot->clients; i++)
-        rows[i] = NOT_SEEN;
-    /* Ids that are no partition numbers, such as node ids, keep only their order. */
-    const bool ids_fit = all.clients[all.client_count - 1].id < pilot->clients;
-    for (size_t i = 0; i < all.client_count; i++)
-        rows[ids_fit ? (size_t)all.clients[i].id : i] = all.clients[i].rows;
-    return size_unseen(rows, (size_t)pilot->clients, &all, context);
+    /* The list of jobs has an arena of its own, so that it goes while the rows stay. */
+    fp_arena lists = {.meter = context->arena.meter, .unpooled = context->arena.unpooled};
+    all.jobs = fp_arena_zeroed(&lists, job_count, sizeof(fp_timed_job *));
+    all.by_client = fp_arena_zeroed(&lists, job_count, sizeof *all.by_client);
+    fp_status status = FP_NO_MEMORY;
+    if (all.jobs && all.by_client) {
+        list_jobs(&all, train);
+        list_jobs(&all, evaluate);
+        status = size_clients(pilot, &all, clients, context);
+    }
+    fp_arena_release(&lists);
+    return status;
 }

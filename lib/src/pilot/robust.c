@@ -13,6 +13,9 @@
 #define SLOW_FACTOR 1.5
 #define SLOW_MEDIAN_MISSES 8
 
+/* How far a cost's slope usually is from one in proportion to rows, as a share of that. */
+#define PROPORTION_SPREAD 0.3
+
 enum {
     NEAREST_PERCENT = 75, /* so up to a quarter of the jobs can be found to be slow */
     REFITS = 3,
@@ -53,24 +56,39 @@ fp_average fp_robust_average(double *times_ms, size_t count)
     return fp_average_of(times_ms, recurs ? count : usual);
 }
 
+/*
+ * Sizes that hardly differ, such as 119 and 120 rows, leave the slope to the noise. So the slope is
+ * weighed against that of a cost in proportion to rows, each by how sure it is.
+ */
+static double slope_of(const fp_moments *sums)
+{
+    const double proportional = sums->mean_ms / sums->mean_rows;
+    if (!(sums->rows_by_rows > 0))
+        return proportional;
+    const double fitted = sums->rows_by_ms / sums->rows_by_rows;
+    const double squares = fmax(sums->ms_by_ms - fitted * sums->rows_by_ms, 0);
+    const double variance = squares / fmax((double)sums->count - 2, 1) / sums->rows_by_rows;
+    if (variance == 0)
+        return fitted;
+    const double doubt = variance / (variance + pow(PROPORTION_SPREAD * proportional, 2));
+    return fitted + doubt * (proportional - fitted);
+}
+
 /* Through the samples that are not left out, which it copies to `kept`. */
 static fp_cost fit_line(fp_cost_sample *kept, const fp_cost_sample *samples, const bool *left_out,
                         size_t count)
 {
     size_t kept_count = 0;
-    bool sizes_differ = false;
     for (size_t i = 0; i < count; i++) {
-        if (left_out[i])
-            continue;
-        kept[kept_count++] = samples[i];
-        sizes_differ |= samples[i].rows != kept[0].rows;
+        if (!left_out[i])
+            kept[kept_count++] = samples[i];
     }
     const fp_moments sums = fp_moments_of(kept, kept_count);
-    const double slope = sizes_differ ? sums.rows_by_ms / sums.rows_by_rows : 0;
-    if (slope > 0 && slope * sums.mean_rows <= sums.mean_ms)
-        return (fp_cost){.overhead_ms = sums.mean_ms - slope * sums.mean_rows, .per_row_ms = slope};
-    if (slope > 0 || (!sizes_differ && kept[0].rows > 0))
+    const double slope = sums.mean_rows > 0 ? slope_of(&sums) : 0;
+    if (slope * sums.mean_rows >= sums.mean_ms && slope > 0)
         return (fp_cost){.per_row_ms = sums.mean_ms / sums.mean_rows}; /* keeps the mean cost */
+    if (slope > 0)
+        return (fp_cost){.overhead_ms = sums.mean_ms - slope * sums.mean_rows, .per_row_ms = slope};
     return (fp_cost){.overhead_ms = sums.mean_ms};
 }
 

@@ -34,6 +34,7 @@ fp_status fp_find_population(fp_pilot *pilot, fp_timelines train, fp_timelines e
 /* The jobs' rows and times, timeline by timeline, with the line through those that are not slow. */
 typedef struct fp_job_samples {
     fp_cost_sample *items;
+    uint32_t *clients; /* see fp_timed_job */
     bool *slow;
     size_t count;
     fp_cost usual_cost;
@@ -71,7 +72,15 @@ fp_status fp_count_warmup(size_t *rounds, fp_timelines train, fp_context *contex
 fp_status fp_undo_sharing(double *cpu_share, fp_timelines warm, fp_context *context);
 
 /* Fills in the cost and its samples. *error is what slow jobs leave unsure, as a share of it. */
-fp_status fp_fit_cost(fp_phase_fit *fit, double *error, fp_timelines warm, fp_context *context);
+fp_status fp_fit_cost(fp_phase_fit *fit, double *error, fp_timelines warm, size_t clients,
+                      fp_context *context);
+
+/*
+ * `misses` has each job's time over its usual one. If the clients keep paces of their own, this
+ * fills those in, and takes them out of the misses.
+ */
+fp_status fp_find_client_paces(fp_phase_fit *fit, double *misses, const fp_job_samples *jobs,
+                               size_t client_count, fp_context *context);
 
 /* What a fit says of a phase of the pilot itself. */
 typedef struct fp_phase_pace {
@@ -81,7 +90,7 @@ typedef struct fp_phase_pace {
 } fp_phase_pace;
 
 /* Some timeline has a job. The fit's cohort is left for the caller. */
-fp_status fp_fit_phase(fp_phase_fit *fit, fp_phase_pace *pace, fp_timelines warm,
+fp_status fp_fit_phase(fp_phase_fit *fit, fp_phase_pace *pace, fp_timelines warm, size_t clients,
                        double usual_message_ms, fp_context *context);
 
 /* The sum of the fitted costs of a phase's jobs, the missing ones too. */

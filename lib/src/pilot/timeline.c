@@ -69,7 +69,7 @@ static size_t infer_workers(fp_host_timeline *host, fp_keyed *scratch)
     for (fp_timed_job *job = host->jobs; job < host->jobs + host->job_count; job++) {
         const bool one_is_free =
             by_end.count > 0 && fp_real_of(by_end.items[0].key) <= job->start_ms;
-        job->worker = one_is_free ? fp_heap_pop(&by_end).index : by_end.count;
+        job->worker = (uint32_t)(one_is_free ? fp_heap_pop(&by_end).index : by_end.count);
         fp_heap_push(&by_end, (fp_keyed){fp_key_of(job->end_ms), job->worker});
     }
     return by_end.count;

@@ -9,7 +9,8 @@
 
 typedef struct fp_timed_job {
     const fp_trace_job *recorded;
-    size_t worker;           /* from 0, on its host */
+    uint32_t worker;         /* from 0, on its host */
+    uint32_t client;         /* its place in the pilot's `rows` */
     double start_ms, end_ms; /* from its host's first start */
     double asked_ms;         /* when its worker's last job ended, or NAN if this is its first */
     int64_t rows;            /* its client's training rows */

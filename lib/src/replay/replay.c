@@ -75,7 +75,9 @@ static double standard_error(const fp_run *run, fp_worker_pool pool)
     const double computing = pilot->train.cpu_share > 0 ? fmin(pilot->train.cpu_share, 1) : 1;
     const double drift =
         DRIFT_WHILE_WAITING + (DRIFT_WHILE_COMPUTING - DRIFT_WHILE_WAITING) * computing;
-    const double own_error = fmax(pilot->uncertainty, drift);
+    const bool rows_are_given = run->spec->rows || run->spec->split;
+    const double own_error =
+        hypot(fmax(pilot->uncertainty, drift), rows_are_given ? 0 : pilot->rows_uncertainty);
     if (pool.workers == pilot->workers && pool.speed == 1)
         return own_error;
     return hypot(own_error, fp_shares_cores_otherwise(run, pool) ? ERROR_OF_OTHER_CROWDING

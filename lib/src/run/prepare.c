@@ -66,16 +66,38 @@ static fp_status draw_delays(fp_run *run)
         "the samples.");
 }
 
+/* A run with more clients than its pilot repeats the pilot's paces. */
+static double pace_of(const fp_phase *phase, size_t client)
+{
+    const fp_phase_fit *fit = phase->fit;
+    return fit && fit->client_paces ? fit->client_paces[client % fit->client_pace_count] : 1;
+}
+
+/* The cost has the slow clients in it already, so their paces only share the work out. */
+static double mean_pace(const fp_phase *phase, const int64_t *rows, size_t clients)
+{
+    if (!phase->fit || !phase->fit->client_paces)
+        return 1;
+    double even_ms = 0, paced_ms = 0;
+    for (size_t i = 0; i < clients; i++) {
+        even_ms += fp_cost_ms(&phase->plan.cost, rows[i]);
+        paced_ms += fp_cost_ms(&phase->plan.cost, rows[i]) * pace_of(phase, i);
+    }
+    return paced_ms > 0 ? paced_ms / even_ms : 1;
+}
+
 static void price_jobs(fp_phase *phase, const fp_run *run, size_t split, const int64_t *rows,
                        const double *delays_ms)
 {
     const fp_cost cost = phase->plan.cost;
+    const double usual_pace = mean_pace(phase, rows, run->clients);
     fp_job *jobs = phase->jobs + split * run->clients;
     double sum_ms = 0, least_ms = split == 0 ? INFINITY : phase->least_compute_ms;
     double most_ms = phase->most_compute_ms;
     for (size_t i = 0; i < run->clients; i++) {
         /* Rounded, so that 3 rows at 0.1 ms meet a deadline of 0.3 ms. */
-        const double compute_ms = fp_round_to(fp_cost_ms(&cost, rows[i]), 1e9);
+        const double compute_ms =
+            fp_round_to(fp_cost_ms(&cost, rows[i]) * pace_of(phase, i) / usual_pace, 1e9);
         jobs[i] = (fp_job){compute_ms, delays_ms ? delays_ms[i] : 0};
         sum_ms += compute_ms;
         least_ms = FP_MIN(least_ms, compute_ms);

@@ -1,4 +1,5 @@
 """One request to fedplan, and its reply or its error."""
+import contextlib
 import http.client
 import json
 import urllib.error
@@ -11,6 +12,7 @@ from ._errors import Problem, Unreachable
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _QUOTED_BYTES = 200
+_REFUSAL_TIMEOUT_S = 2
 
 
 class Reply(NamedTuple):
@@ -50,15 +52,28 @@ class Connection:
         if self._token:
             request.add_unredirected_header("Authorization", f"Bearer {self._token}")
         try:
-            return self._exchange(request)
+            return self._exchange(request, self._timeout_s)
         except (OSError, http.client.HTTPException) as error:
             reason = getattr(error, "reason", error)
+            if body and isinstance(reason, (BrokenPipeError, ConnectionResetError)):
+                self._raise_if_too_large(request, len(body))
             raise Unreachable(f"No reply from fedplan at {self.url}: {reason}") from error
 
-    def _exchange(self, request: urllib.request.Request) -> Reply:
+    def _raise_if_too_large(self, request: urllib.request.Request, body_bytes: int) -> None:
+        """The server hangs up on a body far past its limit, and its refusal is then lost.
+
+        It gives the same refusal to the headers alone, and waits in vain if the size is fine.
+        """
+        request.data = b""
+        request.add_header("Content-Length", str(body_bytes))
+        request.add_header("Expect", "100-continue")
+        with contextlib.suppress(OSError, http.client.HTTPException):
+            self._exchange(request, min(self._timeout_s, _REFUSAL_TIMEOUT_S))
+
+    def _exchange(self, request: urllib.request.Request, timeout_s: float) -> Reply:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler(self._proxies))
         try:
-            with opener.open(request, timeout=self._timeout_s) as response:
+            with opener.open(request, timeout=timeout_s) as response:
                 return Reply(response.read(), response.headers.get("Fedplan-Warnings", ""))
         except urllib.error.HTTPError as refusal:
             with refusal:

@@ -12,19 +12,20 @@ sys.path.insert(0, str(ROOT / "api/python"))
 def fresh_process(monkeypatch):
     """Each test has the stand-in for Flower, and none of an earlier test's recordings."""
     import stand_in
-    from fedplan.flower import _grid, _log
+    from fedplan.flower import _children, _log, _recording
 
     monkeypatch.setitem(sys.modules, "flwr.app", stand_in)
-    monkeypatch.setattr(_grid, "_recordings", [])
+    monkeypatch.setattr(_recording, "_recordings", [])
+    _children.meter_of_process.cache_clear()
     monkeypatch.setattr(_log, "_said", set())
     for name in ("FEDPLAN_URL", "FEDPLAN_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     yield
     # A writer that went on retrying would log into a later test.
-    for _, outboxes in _grid._recordings:
-        for outbox in outboxes:
+    for recording in _recording._recordings:
+        for outbox in recording.outboxes.values():
             outbox._destination = SimpleNamespace(write=lambda line: None)
-    assert _grid.flush(60)
+    assert _recording.flush(60)
 
 
 @pytest.fixture

@@ -36,13 +36,15 @@ def test_the_strategy_sees_what_it_would_have_seen(trace_file):
 @pytest.mark.skipif(sys.version_info < (3, 11), reason="older callers keep their arguments alive")
 def test_messages_that_were_sent_can_be_freed(trace_file):
     class Freeing(Grid):
-        def send_and_receive(self, messages, *, timeout):
+        def send_and_receive(self, messages, *, timeout=None):
             sent = weakref.ref(messages[0])
             del messages
             assert sent() is None
             return []
 
-    replies = record_phases(Freeing(), trace_file).send_and_receive([instruction(0)])
+    grid = record_phases(Freeing(), trace_file)
+    replies = grid.send_and_receive([instruction(0)])
+    replies += grid.send_and_receive([instruction(0)], timeout=5)
     assert replies == []
 
 
@@ -50,7 +52,8 @@ def test_a_failed_client_is_missing_from_the_jobs(trace_file, caplog):
     results = train(record_phases(Grid(work=lambda client: 1 / client), trace_file))
     assert results == [False, plain_result()[1]]
     phase, = read_trace(trace_file)
-    assert (phase["sent"], [job["client"] for job in phase["jobs"]]) == (2, [1])
+    assert (phase["sent"], phase["failed"]) == (2, 1)
+    assert [job["client"] for job in phase["jobs"]] == [1]
     assert caplog.text == ""
 
 
@@ -68,13 +71,13 @@ def test_the_apps_own_errors_pass_through(trace_file, caplog):
 
 def test_a_flower_with_other_messages(trace_file, caplog):
     assert record_job("message", "context", lambda *_: "reply") == "reply"
-    strange = SimpleNamespace(send_and_receive=lambda messages, timeout: ["reply"])
+    strange = SimpleNamespace(send_and_receive=lambda messages: ["reply"])
     assert record_phases(strange, trace_file).send_and_receive(["message"]) == ["reply"]
     assert "Could not measure a job" in caplog.text and "Could not record a phase" in caplog.text
 
 
 def test_no_proc_and_a_broken_gpu(trace_file, tmp_path, monkeypatch):
-    monkeypatch.setattr(_process, "_PROC", tmp_path / "missing")
+    monkeypatch.setattr(_process, "PROC", tmp_path / "missing")
     monkeypatch.delattr(os, "sched_getaffinity")
     monkeypatch.setattr(_process, "usable_cpus", _process.usable_cpus.__wrapped__)
     monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(

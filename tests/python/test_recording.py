@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 import fedplan
-from fedplan.flower import _process, flush, record_phases
+from fedplan.flower import _children, _process, flush, record_phases
 from stand_in import MODEL_BYTES, Grid, instruction, read_trace, rows_of, run_phase, train
 
 MIB = 1 << 20
@@ -84,12 +84,33 @@ def test_the_clients_are_those_that_the_strategy_last_saw(trace_file):
     assert [phase["clients"] for phase in read_trace(trace_file)] == [3, 8]
 
 
-def test_child_processes_count_as_cpu_and_earn_a_warning(trace_file, caplog):
+def test_child_processes_count_as_cpu_and_earn_a_warning_if_not_measured(trace_file, caplog,
+                                                                         monkeypatch):
+    monkeypatch.setattr(_children, "_descendants", list)
     spin = "import time\nwhile time.process_time() < 0.15: pass"
     job, = jobs_of(trace_file, [0], work=lambda _: os.spawnl(
         os.P_WAIT, sys.executable, sys.executable, "-c", spin))
     assert job["cpu_ms"] >= 120
     assert "leaves out their memory" in caplog.text
+
+
+def test_childrens_memory_is_what_they_add_to_the_worker(trace_file, caplog):
+    inherited = b"x" * (256 * MIB)
+
+    def work(client):
+        time.sleep(0.2)
+        for _ in range(2 * client):
+            if os.fork() == 0:
+                own = b"y" * (64 * MIB)
+                time.sleep(1.5)
+                os._exit(not own or not inherited)
+        for _ in range(2 * client):
+            os.wait()
+
+    # The tests' own servers are children of this process too.
+    alone, with_two = (job.get("children_memory", 0) for job in jobs_of(trace_file, work=work))
+    assert with_two - alone == pytest.approx(128 * MIB, abs=24 * MIB)
+    assert caplog.text == ""
 
 
 @pytest.mark.parametrize("groups, files, cores", [
@@ -104,21 +125,26 @@ def test_cores_follow_affinity_and_quota(tmp_path, monkeypatch, groups, files, c
     for name, text in {"cgroup": groups, **files}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(_process, "_PROC", tmp_path)
+    monkeypatch.setattr(_process, "PROC", tmp_path)
     monkeypatch.setattr(_process, "_CGROUPS", tmp_path)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 2, 4, 6})
     assert _process.usable_cpus.__wrapped__() == cores
 
 
-def test_gpu_memory_is_each_jobs_own_peak(trace_file, monkeypatch):
+@pytest.mark.parametrize("hip, variable, set_by_slurm", [
+    (None, "CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"),
+    ("6.2", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")])
+def test_gpu_memory_is_each_jobs_own_peak(trace_file, monkeypatch, hip, variable, set_by_slurm):
     peak = {}
-    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(cuda=SimpleNamespace(
+    monkeypatch.setenv(set_by_slurm, "0,1")
+    version = SimpleNamespace(hip=hip)
+    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(version=version, cuda=SimpleNamespace(
         is_initialized=lambda: bool(peak), device_count=lambda: 1,
         max_memory_reserved=peak.__getitem__,
         reset_peak_memory_stats=lambda device: peak.update({device: 0}))))
 
     def work(client):
-        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3" if client == 3 else "5")
+        monkeypatch.setenv(variable, "3" if client == 3 else "5")
         if client > 0:
             peak[0] = max(peak.get(0, 0), 1000 - client)
 

@@ -27,6 +27,8 @@ class Call:
     model_bytes: int
     start_ms: float
     end_ms: float = 0
+    wanted: int = 0  # Above `sent` where only a sample was sent.
+    failed: int = 0
     clients: int = 0
     jobs: list[Record] = field(default_factory=list)
 
@@ -40,7 +42,7 @@ class Call:
         return cls(phase=str(phase_of(first)),
                    group_id=first.metadata.group_id if len(timed) == 1 else "",
                    nodes={message.metadata.dst_node_id for message in timed},
-                   sent=len(timed), model_bytes=model_bytes_of(first),
+                   sent=len(timed), wanted=len(timed), model_bytes=model_bytes_of(first),
                    start_ms=_process.now_ms())
 
     def continues(self, earlier: "Call") -> bool:
@@ -50,6 +52,8 @@ class Call:
     def join(self, later: "Call") -> None:
         self.nodes |= later.nodes
         self.sent += later.sent
+        self.wanted += later.wanted
+        self.failed += later.failed
         self.start_ms = min(self.start_ms, later.start_ms)
         self.end_ms = max(self.end_ms, later.end_ms)
         self.jobs += later.jobs
@@ -96,6 +100,10 @@ class Phases:
             "end_ms": call.end_ms,
             "model_bytes": call.model_bytes,
         }
+        if call.failed:
+            record["failed"] = call.failed
+        if call.wanted > call.sent:
+            record["wanted"] = call.wanted
         if memory := _process.peak_memory_bytes():
             record["server_memory"] = memory
         # So the next phase's peak includes the aggregation of this one.

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-_PROC = Path("/proc/self")
+PROC = Path("/proc/self")
 _CGROUPS = Path("/sys/fs/cgroup")
 _RESET_PEAK = b"5"  # See clear_refs in proc(5).
 
@@ -41,13 +41,13 @@ def usable_cpus() -> float:
 def _cpu_quotas() -> list[float]:
     """A control group's quota also binds the groups below it, so each ancestor counts."""
     quotas = []
-    for line in _read(_PROC / "cgroup").splitlines():
+    for line in read_text(PROC / "cgroup").splitlines():
         _, controllers, name = line.split(":", 2)
         group = Path(name.lstrip("/"))
         for ancestor in (group, *group.parents):
             folder = _CGROUPS / controllers / ancestor
-            words = _read(folder / "cpu.max").split() or [
-                _read(folder / "cpu.cfs_quota_us"), _read(folder / "cpu.cfs_period_us")]
+            words = read_text(folder / "cpu.max").split() or [
+                read_text(folder / "cpu.cfs_quota_us"), read_text(folder / "cpu.cfs_period_us")]
             if all(word.strip().isdecimal() for word in words):
                 quotas.append(int(words[0]) / int(words[1]))
     return quotas
@@ -56,15 +56,21 @@ def _cpu_quotas() -> list[float]:
 def reset_peak_memory() -> None:
     """Where this fails the peak is that of the process's whole life, which errs high."""
     with contextlib.suppress(OSError):
-        (_PROC / "clear_refs").write_bytes(_RESET_PEAK)
+        (PROC / "clear_refs").write_bytes(_RESET_PEAK)
 
 
 def peak_memory_bytes() -> int | None:
     """The peak resident size, less shared memory, which is where Ray keeps its objects."""
-    kib = dict(re.findall(r"^(VmHWM|RssShmem):\s*(\d+) kB", _read(_PROC / "status"), re.M))
+    kib = memory_kib(PROC / "status")
     if "VmHWM" not in kib:
         return None
-    return (int(kib["VmHWM"]) - int(kib.get("RssShmem", 0))) * 1024
+    return (kib["VmHWM"] - kib.get("RssShmem", 0)) * 1024
+
+
+def memory_kib(path: Path) -> dict[str, int]:
+    """The amounts that a file of /proc lists, by their names."""
+    amounts = re.findall(r"^(\w+):\s*(\d+) kB", read_text(path), re.M)
+    return {name: int(kib) for name, kib in amounts}
 
 
 def reset_peak_gpu_memory() -> None:
@@ -78,9 +84,17 @@ def peak_gpu_memory_bytes() -> dict[str, int]:
     if not (cuda := _cuda_in_use()):
         return {}
     # Ray shows a worker only its own GPUs, so PyTorch's numbers are not the host's.
-    host_ids = dict(enumerate(os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")))
+    host_ids = dict(enumerate(_visible_gpus().split(",")))
     return {host_ids.get(device) or str(device): peak for device in range(cuda.device_count())
             if (peak := int(cuda.max_memory_reserved(device)))}
+
+
+def _visible_gpus() -> str:
+    """PyTorch calls AMD's cards `cuda` too. Slurm sets each maker's variable on any node."""
+    names = ["CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"]
+    if getattr(getattr(sys.modules["torch"], "version", None), "hip", None):
+        names.insert(0, "HIP_VISIBLE_DEVICES")
+    return next(filter(None, map(os.environ.get, names)), "")
 
 
 def _cuda_in_use() -> Any:
@@ -89,7 +103,7 @@ def _cuda_in_use() -> Any:
     return cuda if cuda and cuda.is_initialized() else None
 
 
-def _read(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         return path.read_text(errors="replace")
     except OSError:

@@ -14,6 +14,13 @@ class WrappedGrid:
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "__wrapped__"), name)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A setting of Flower's Grid, such as `pull_interval`, must reach that Grid."""
+        if name.startswith("_") or not hasattr(self.__wrapped__, name):
+            object.__setattr__(self, name, value)
+        else:
+            setattr(self.__wrapped__, name, value)
+
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """Makes `isinstance(grid, Grid)` hold."""

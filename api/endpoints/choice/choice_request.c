@@ -11,6 +11,7 @@ static const api_field machine_fields[] = {
     API_AMOUNT("num_gpus", api_machine, kind.node.num_gpus),
     API_AMOUNT("memory", api_machine, kind.node.memory),
     API_FIELD("gpu_memory", api_machine, kind.node.gpu_memory, api_decode_gpu_memory),
+    API_FLAG("unified_memory", api_machine, kind.node.unified_memory),
     API_RESOURCES("resources", api_machine, kind.node.resources),
     API_REAL("price_per_hour", api_machine, kind.price_per_hour,
              .given = API_GIVEN(api_machine, has_price)),
@@ -44,7 +45,7 @@ static const api_field request_fields[] = {
              .given = API_GIVEN(request_type, has_time_margin)),
     API_MS("max_time_ms", request_type, max_time_ms,
            .given = API_GIVEN(request_type, has_max_time)),
-    API_COUNT("max_side_by_side", request_type, max_side_by_side,
+    API_COUNT("max_side_by_side", request_type, search.max_side_by_side,
               .given = API_GIVEN(request_type, has_max_side_by_side)),
     API_FLAG("resume", request_type, resume),
     API_LIST("setup", request_type, setup, setup_count, text, api_decode_text),
@@ -55,6 +56,41 @@ static const api_field request_fields[] = {
 static const request_type default_request = {.search.runs = 1, .time_margin = 0.2, .app = "."};
 API_SCHEMA(api_choice_schema, "ClusterPlanRequest", request_type, request_fields,
            .defaults = &default_request);
+
+static fp_status check_caps(const api_choice_request *request, fp_context *context)
+{
+    const int64_t most_runs = request->search.max_side_by_side;
+    if (request->has_max_side_by_side && (most_runs < 1 || most_runs > FP_MAX_RUNS))
+        return fp_fail(context, most_runs < 1 ? FP_INVALID : FP_OVER_LIMIT,
+                       fp_at("max_side_by_side"), "must be from 1 to %d, not %" PRId64, FP_MAX_RUNS,
+                       most_runs);
+    if (request->has_max_time && !(request->max_time_ms > 0))
+        return fp_fail(context, FP_INVALID, fp_at("max_time_ms"),
+                       "must be above 0, such as \"24h\": leave it out for no cap");
+    return FP_OK;
+}
+
+static fp_status warn_of_fields_for_slurm(const api_choice_request *request, fp_context *context)
+{
+    const struct {
+        const char *name;
+        bool is_given;
+        const char *advice;
+    } fields[] = {
+        {"prices", request->prices.items, " A machine has its own price_per_hour."},
+        {"speeds", request->speeds.items, " A machine has its own speed."},
+        {"time_margin", request->has_time_margin, ""},
+        {"max_time_ms", request->has_max_time, " On machines, give \"deadline_ms\"."},
+        {"sbatch", request->sbatch_count > 0, ""},
+    };
+    for (size_t i = 0; i < FP_COUNT_OF(fields); i++) {
+        if (fields[i].is_given)
+            FP_TRY(fp_warn_at(context, fp_at("%s", fields[i].name), FP_CODE(ignored_field),
+                              "\"%s\" has an effect only with \"slurm\".%s", fields[i].name,
+                              fields[i].advice));
+    }
+    return FP_OK;
+}
 
 fp_status api_check_choice_request(const api_choice_request *request, fp_context *context)
 {
@@ -70,9 +106,6 @@ fp_status api_check_choice_request(const api_choice_request *request, fp_context
         return fp_fail(context, FP_INVALID, fp_at("run_configs"),
                        "lists %zu, but \"runs\" is %" PRId64 ": give one for each run",
                        request->run_config_count, request->search.runs);
-    if (!on_slurm && (request->prices.items || request->speeds.items || request->has_time_margin))
-        return fp_warn(context, FP_CODE(ignored_field),
-                       "\"prices\", \"speeds\" and \"time_margin\" have an effect only with "
-                       "\"slurm\". A machine has its own price_per_hour and speed.");
-    return FP_OK;
+    FP_TRY(check_caps(request, context));
+    return on_slurm ? FP_OK : warn_of_fields_for_slurm(request, context);
 }

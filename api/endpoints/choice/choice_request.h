@@ -16,8 +16,7 @@ typedef struct api_choice_request {
     api_machine *machines;
     size_t machine_count;
     api_run_request run;
-    fp_cluster_spec search; /* decoding fills its runs and its deadline */
-    int64_t max_side_by_side;
+    fp_cluster_spec search; /* decoding fills its runs, its deadline and its max_side_by_side */
     bool has_max_side_by_side;
 
     /* For Slurm. */
@@ -47,6 +46,7 @@ typedef struct api_choice_answer {
     const fp_machine_kind *kinds;
     const fp_slurm_plan *slurm; /* NULL for `machines` */
     const char *price_unit;
+    const fp_warning *notes; /* for the script */
 } api_choice_answer;
 
 /* Checks what no single field shows. */

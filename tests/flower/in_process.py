@@ -8,46 +8,14 @@ import random
 import uuid
 from types import SimpleNamespace
 
-import numpy as np
-from flwr.app import ArrayRecord, Context, Error, Message, MetricRecord, RecordDict
-from flwr.clientapp import ClientApp
+from flwr.app import Context, Error, Message, RecordDict
+from following_app.client_app import client_app
 
 with contextlib.suppress(ImportError):  # Later releases make no Message outside a run.
     from flwr.supercore.task_identity import TaskIdentity
     TaskIdentity.run_id = TaskIdentity.node_id = TaskIdentity.task_id = 1
 
 unseeded = random.SystemRandom()
-
-
-def first_model():
-    return ArrayRecord([np.zeros(3), np.ones((2, 2), np.float32)])
-
-
-def values_of(arrays):
-    return np.concatenate([array.ravel() for array in arrays.to_numpy_ndarrays()]).tolist()
-
-
-def client_app():
-    """Each client pulls the model toward a point of its own."""
-    app = ClientApp()
-
-    @app.train()
-    def train(message, context):
-        client = context.node_config["partition-id"]
-        rate = message.content["config"].get("rate", 0.3)
-        arrays = [array + rate * (client / 7 - array)
-                  for array in message.content["arrays"].to_numpy_ndarrays()]
-        metrics = MetricRecord({"num-examples": 10 + client, "loss": float(arrays[0][0])})
-        return Message(RecordDict({"arrays": ArrayRecord(arrays), "metrics": metrics}),
-                       reply_to=message)
-
-    @app.evaluate()
-    def evaluate(message, context):
-        error = values_of(message.content["arrays"])[0] - context.node_config["partition-id"] / 7
-        return Message(RecordDict({"metrics": MetricRecord({"num-examples": 1, "error": error})}),
-                       reply_to=message)
-
-    return app
 
 
 class CutOff(BaseException):
@@ -102,3 +70,14 @@ class Grid:
                                              RecordDict(), {}))
         except Exception as error:
             return Message(Error(2, repr(error)), reply_to=message)
+
+
+def cohorts_of(plan, keeps=lambda event: not event["dropped"]):
+    rounds = sorted({event["round"] for event in plan["events"]})
+    return [cohort for number in rounds if (cohort := sorted(
+        event["client"] for event in plan["events"] if event["round"] == number and keeps(event)))]
+
+
+def updates_of(plan):
+    return sorted((event for event in plan["events"] if not event["dropped"]),
+                  key=lambda event: event["arrival"])

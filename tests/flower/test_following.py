@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 from flwr.app import ArrayRecord, ConfigRecord, Message, RecordDict
 from flwr.serverapp.strategy import FedAdam, FedAvg
-from in_process import CutOff, Grid, client_app, first_model, values_of
+from following_app.client_app import client_app
+from following_app.server_app import first_model, values_of
+from in_process import CutOff, Grid, cohorts_of, updates_of
 
 import fedplan
 from fedplan.flower import follow_cohorts, replay_updates, start_resumable, tell_partition
@@ -28,12 +30,6 @@ def plan_of(training, **fields):
         "training": training, "trials": 1, "events": True, **fields})
 
 
-def cohorts_of(plan, keeps):
-    rounds = sorted({event["round"] for event in plan["events"]})
-    return [cohort for number in rounds if (cohort := sorted(
-        event["client"] for event in plan["events"] if event["round"] == number and keeps(event)))]
-
-
 def train(grid, plan, strategy=None, **options):
     followed = follow_cohorts(grid, plan, **options)
     return values_of((strategy or FedAvg(fraction_train=0.2)).start(
@@ -44,7 +40,7 @@ def train(grid, plan, strategy=None, **options):
 def test_each_round_trains_the_clients_whose_updates_the_plan_uses(fraction):
     plan, grid = plan_of(SYNC), Grid()
     model = train(grid, plan, FedAdam(fraction_train=fraction))
-    assert grid.sent["train"] == cohorts_of(plan, lambda event: not event["dropped"])
+    assert grid.sent["train"] == cohorts_of(plan)
     assert grid.sent["evaluate"] == [list(range(10))] * 6
     assert train(Grid(), plan, FedAdam(fraction_train=0.5)) == model
 
@@ -53,7 +49,7 @@ def test_late_clients_may_train_and_still_do_not_count():
     plan, grid = plan_of(SYNC), Grid()
     assert train(grid, plan, train_late=True) == train(Grid(), plan)
     assert (grid.sent["train"] == cohorts_of(plan, lambda event: event["worker"] is not None)
-            != cohorts_of(plan, lambda event: not event["dropped"]))
+            != cohorts_of(plan))
 
 
 def test_evaluation_follows_a_plan_that_has_it():
@@ -94,7 +90,7 @@ class OwnContent(FedAvg):
 
 def test_content_that_is_made_for_one_node_goes_to_no_other():
     plan = plan_of({"rounds": 1, "clients_per_round": 3})
-    (clients,) = cohorts_of(plan, lambda event: True)
+    (clients,) = cohorts_of(plan)
     assert train(Grid(), plan, OwnContent())[0] == pytest.approx(np.average(
         [client / 10 * client / 7 for client in clients], weights=np.add(clients, 10)))
     with pytest.raises(ValueError, match="fraction_train=1.0"):
@@ -144,11 +140,6 @@ def test_deployed_nodes_are_asked_for_their_numbers():
 def test_what_cannot_be_followed_is_refused_with_the_remedy(complaint, follow):
     with pytest.raises((ValueError, TypeError), match=complaint):
         follow()
-
-
-def updates_of(plan):
-    return sorted((event for event in plan["events"] if not event["dropped"]),
-                  key=lambda event: event["arrival"])
 
 
 @pytest.mark.parametrize("ahead", [1, 3, None])

@@ -14,7 +14,8 @@ import pytest
 from flwr.app import ArrayRecord, ConfigRecord, MetricRecord
 from flwr.serverapp import strategy as strategies
 from flwr.serverapp.strategy import FedAdam, FedAvg
-from in_process import CutOff, Grid, first_model, unseeded, values_of
+from following_app.server_app import first_model, values_of
+from in_process import CutOff, Grid, unseeded
 
 from fedplan.flower import CheckpointError, _log, _nodes, start_resumable
 from harness import ROOT

@@ -189,6 +189,7 @@ TEST(one_wild_timing_spoils_nothing_wherever_it_is)
         const fp_pilot pilot = fit(trace);
         assert_true_costs(&pilot, 1e-3);
         assert_int_equal(pilot.workers, 4);
+        assert_true(warned("stall_left_out") == (number % 3 == 2 && pilot.warmup_rounds == 1));
         fp_context_release(context);
     }
 }

@@ -51,6 +51,13 @@ TEST(phases_that_are_reported_twice_count_once)
     assert_int_equal(take_peaks().jobs.sent, 6);
 }
 
+TEST(a_run_that_starts_again_with_the_same_times_is_told_from_a_retry)
+{
+    add_rounds(1, 9, 900);
+    add_rounds(1, 4, 900);
+    assert_int_equal(take_peaks().jobs.sent, 4);
+}
+
 TEST(a_sample_stands_for_the_cohort_that_was_wanted)
 {
     phases[phase_count++] = (fp_trace_phase){.round = 1, .sent = 4, .wanted = 50, .rounds = 9};
@@ -85,6 +92,7 @@ TEST(a_clients_memory_has_its_childrens_or_is_known_to_lack_it)
 SUITE(CASE(a_run_that_starts_again_replaces_the_earlier_one_however_long_that_was),
       CASE(a_resumed_run_keeps_the_rounds_before_its_checkpoint),
       CASE(phases_that_are_reported_twice_count_once),
+      CASE(a_run_that_starts_again_with_the_same_times_is_told_from_a_retry),
       CASE(a_sample_stands_for_the_cohort_that_was_wanted),
       CASE(jobs_that_a_store_left_out_are_not_missing),
       CASE(a_clients_memory_has_its_childrens_or_is_known_to_lack_it))

@@ -37,15 +37,16 @@ static bool keep_their_pace(const client_jobs *clients, size_t client_count, con
     return pace_variance > fmax(within, pow(LEAST_SPREAD * mean, 2));
 }
 
-/* A client that was not seen gets the pace of each seen one in turn. */
+/* A client that was not seen gets the pace of the seen one before it, or else of the first. */
 static void list_paces(double *paces, const client_jobs *clients, size_t client_count)
 {
-    size_t lender = 0;
+    const client_jobs *seen = clients;
+    while (seen->count == 0)
+        seen++;
     for (size_t i = 0; i < client_count; i++) {
-        size_t own = i;
-        while (clients[own].count == 0)
-            own = lender++ % client_count;
-        paces[i] = fp_round_to(clients[own].sum / clients[own].count, 1e6);
+        if (clients[i].count > 0)
+            seen = &clients[i];
+        paces[i] = fp_round_to(seen->sum / seen->count, 1e6);
     }
 }
 

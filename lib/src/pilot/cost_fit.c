@@ -9,10 +9,15 @@
 #include "run/line.h"
 #include "stages.h"
 
-/* A job stalled if it took so many times its cost, and hardly any other took even the second. */
+/*
+ * As multiples of a job's cost. A job past STALL_FACTOR is left out as a stall, unless more jobs
+ * than one, and one in JOBS_PER_STALL, are past LONG_FACTOR. Long jobs then belong to the run.
+ */
 #define STALL_FACTOR 25
 #define LONG_FACTOR 5
-#define SMALL_JOB_SHARE 0.25 /* of the mean cost */
+
+/* A job under this share of the mean cost is too small to show its client's pace whole. */
+#define SMALL_JOB_SHARE 0.25
 
 enum {
     JOBS_PER_STALL = 1000

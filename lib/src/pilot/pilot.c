@@ -6,21 +6,10 @@
 #include "base/numbers.h"
 #include "robust.h"
 #include "run/flower_overheads.h"
-#include "run/line.h"
 #include "stages.h"
 #include "trace/rounds.h"
 
 #include <fedplan/limits.h>
-
-/*
- * A machine whose speed varies from round to round also varies from minute to minute, so its drift
- * does not average out, and counts whole. A few rounds often show too little of it. So a smaller
- * drift counts for more, up to what restless machines were seen to have.
- */
-#define DRIFT_DOUBT 1.7
-#define DRIFT_WHEN_RESTLESS 0.15
-/* A steady machine's range allows for about this much anyway. */
-#define NOTABLE_DRIFT_ERROR 0.07
 
 enum {
     USUAL_WARMUP_ROUNDS = 3
@@ -121,46 +110,17 @@ static double excess_ms(const fp_timeline *cold, const fp_phase_fit *fit, const 
            longer_pause_ms;
 }
 
-/* The clients that were seen are a sample, and the others may be larger or smaller on average. */
-static double error_of_unseen_rows(const fp_pilot *pilot)
+static double find_startup_ms(const pilot_fitter *state)
 {
-    const double clients = (double)pilot->clients, seen = (double)pilot->clients_seen;
-    double mean_ms = 0, squares = 0;
-    for (int64_t i = 0; i < pilot->clients; i++)
-        mean_ms += fp_cost_ms(&pilot->train.cost, pilot->rows[i]) / clients;
-    for (int64_t i = 0; i < pilot->clients; i++)
-        squares += pow(fp_cost_ms(&pilot->train.cost, pilot->rows[i]) - mean_ms, 2);
-    return mean_ms > 0 ? sqrt(squares / clients * (1 / seen - 1 / clients)) / mean_ms : 0;
-}
-
-static void sum_up(pilot_fitter *state)
-{
-    fp_pilot *pilot = state->pilot;
-    double startup_ms = state->rounds.lead_ms, round_ms = 0, polls_ms = 0, error_ms = 0;
+    double startup_ms = state->rounds.lead_ms;
     for (size_t kind = 0; kind < FP_PHASE_KINDS; kind++) {
-        const fp_phase_fit *fit = state->fits[kind];
-        const fp_phase_pace *pace = &state->paces[kind];
         for (size_t i = 0; i < state->warmup; i++) {
-            if (state->timelines[kind].items[i].phase)
-                startup_ms += excess_ms(&state->timelines[kind].items[i], fit, pace);
+            const fp_timeline *cold = &state->timelines[kind].items[i];
+            if (cold->phase)
+                startup_ms += excess_ms(cold, state->fits[kind], &state->paces[kind]);
         }
-        const double share = kind == FP_PHASE_TRAIN ? 1 : 1 / (double)pilot->evaluate_every;
-        round_ms += share * (pace->jobs_ms + fit->message_ms + fit->phase_ms + fit->server_ms);
-        polls_ms += share * fit->phase_ms;
-        error_ms = hypot(error_ms, share * pace->error_ms);
     }
-    pilot->startup_ms = fp_round_ms(fmin(fmax(startup_ms, 0), FP_MAX_MS));
-    pilot->wild_jobs += state->stalled_jobs;
-    if (round_ms == 0)
-        return;
-    /* Flower's polls take as long on a slow machine as on a fast one. */
-    const double drift_error =
-        (1 - polls_ms / round_ms) *
-        fmax(pilot->drift, fmin(DRIFT_DOUBT * pilot->drift, DRIFT_WHEN_RESTLESS));
-    pilot->uncertainty = fp_round_to(fmin(hypot(error_ms / round_ms, drift_error), 1), 1e4);
-    const double jobs_share = fmin(state->paces[FP_PHASE_TRAIN].jobs_ms / round_ms, 1);
-    pilot->rows_uncertainty = fp_round_to(jobs_share * error_of_unseen_rows(pilot), 1e4);
-    pilot->drift_widens_range = drift_error > fmax(NOTABLE_DRIFT_ERROR, error_ms / round_ms);
+    return fp_round_ms(fmin(fmax(startup_ms, 0), FP_MAX_MS));
 }
 
 static fp_status set_warmup_aside(pilot_fitter *state)
@@ -209,13 +169,14 @@ fp_status fp_fit_pilot(fp_pilot *pilot, const fp_trace *trace, fp_context *conte
                               state.timelines[FP_PHASE_EVALUATE], peaks.clients, context));
     FP_TRY(fit_kind(&state, FP_PHASE_TRAIN));
     FP_TRY(fit_kind(&state, FP_PHASE_EVALUATE));
-    sum_up(&state);
+    pilot->startup_ms = find_startup_ms(&state);
+    fp_find_uncertainty(pilot, &state.paces[FP_PHASE_TRAIN], &state.paces[FP_PHASE_EVALUATE]);
+    pilot->wild_jobs += state.stalled_jobs;
     if (state.stalled_jobs == 0)
         return FP_OK;
     return fp_warn(context, FP_CODE(stall_left_out),
                    "The forecast leaves out %" PRId64
-                   " job%s of the pilot that stalled, unlike all "
-                   "the others. If stalls recur, the run takes longer than its range. Record more "
-                   "rounds to find out.",
+                   " job%s of the pilot that stalled, unlike all the others. If stalls recur, the "
+                   "run takes longer than its range. Record more rounds to find out.",
                    state.stalled_jobs, fp_plural(state.stalled_jobs));
 }

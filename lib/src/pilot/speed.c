@@ -22,9 +22,15 @@ double fp_median_message_ms(fp_timelines timelines, double *scratch)
     return count > 0 ? fp_median(scratch, count) : NAN;
 }
 
-static double usual_hold_ms(const fp_usual_job *usual, const fp_timed_job *job)
+/* The time that a job held its worker, with its round's message, beside the usual time. */
+typedef struct held_job {
+    double took_ms, usual_ms;
+} held_job;
+
+static held_job hold_of(const fp_timed_job *job, double message_ms, const fp_usual_job *usual)
 {
-    return fp_cost_ms(&usual->cost, job->rows) + fmax(usual->message_ms, 0);
+    return (held_job){fp_wall_ms(job) + message_ms,
+                      fp_cost_ms(&usual->cost, job->rows) + fmax(usual->message_ms, 0)};
 }
 
 fp_slowness fp_measure_slowness(fp_timeline *round, const fp_usual_job *usual, double *scratch)
@@ -32,32 +38,26 @@ fp_slowness fp_measure_slowness(fp_timeline *round, const fp_usual_job *usual, d
     double message_ms = fp_median_message_ms((fp_timelines){round, 1}, scratch);
     if (isnan(message_ms))
         message_ms = fmax(usual->message_ms, 0);
-    const fp_timed_job *const end = round->jobs + round->job_count;
-    size_t count = 0;
-    for (const fp_timed_job *job = round->jobs; job < end; job++) {
-        if (usual_hold_ms(usual, job) > 0)
-            scratch[count++] = (fp_wall_ms(job) + message_ms) / usual_hold_ms(usual, job);
+    for (size_t i = 0; i < round->job_count; i++) {
+        const held_job job = hold_of(&round->jobs[i], message_ms, usual);
+        scratch[i] = job.usual_ms > 0 ? job.took_ms / job.usual_ms : 1;
     }
-    const double most = OWN_SLOWNESS_FACTOR * fp_median(scratch, count);
+    const double most = OWN_SLOWNESS_FACTOR * fp_median(scratch, round->job_count);
 
-    double took_ms = 0, usual_ms = 0;
-    count = 0;
-    for (const fp_timed_job *job = round->jobs; job < end; job++) {
-        const double own_ms = fp_wall_ms(job) + message_ms, expected_ms = usual_hold_ms(usual, job);
-        if (expected_ms > 0 && own_ms <= most * expected_ms) {
-            took_ms += own_ms;
-            usual_ms += expected_ms;
+    held_job sum = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < round->job_count; i++) {
+        const held_job job = hold_of(&round->jobs[i], message_ms, usual);
+        if (job.usual_ms > 0 && job.took_ms <= most * job.usual_ms) {
+            sum.took_ms += job.took_ms;
+            sum.usual_ms += job.usual_ms;
+            scratch[count++] = job.took_ms / job.usual_ms;
         }
     }
-    if (usual_ms == 0)
+    if (count == 0)
         return (fp_slowness){.factor = 1};
-    const double factor = took_ms / usual_ms;
-    for (const fp_timed_job *job = round->jobs; job < end; job++) {
-        const double own_ms = fp_wall_ms(job) + message_ms, expected_ms = usual_hold_ms(usual, job);
-        if (expected_ms > 0 && own_ms <= most * expected_ms)
-            scratch[count++] = (own_ms - factor * expected_ms) / usual_ms;
-    }
-    return (fp_slowness){factor, fp_average_of(scratch, count).deviation * sqrt((double)count)};
+    return (fp_slowness){sum.took_ms / sum.usual_ms,
+                         fp_average_of(scratch, count).deviation / sqrt((double)count)};
 }
 
 fp_status fp_measure_drift(double *drift, fp_timelines warm, const fp_phase_fit *fit,

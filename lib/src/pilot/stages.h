@@ -93,6 +93,10 @@ typedef struct fp_phase_pace {
 fp_status fp_fit_phase(fp_phase_fit *fit, fp_phase_pace *pace, fp_timelines warm, size_t clients,
                        double usual_message_ms, fp_context *context);
 
+/* Fills in the pilot's two uncertainties, from all that has been fitted. */
+void fp_find_uncertainty(fp_pilot *pilot, const fp_phase_pace *train,
+                         const fp_phase_pace *evaluate);
+
 /* The sum of the fitted costs of a phase's jobs, the missing ones too. */
 double fp_fitted_work_ms(const fp_timeline *timeline, const fp_phase_fit *fit);
 

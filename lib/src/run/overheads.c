@@ -47,7 +47,7 @@ static void settle_from_pilot(fp_run *run, const fp_pilot *pilot)
         server_ms_of(&pilot->train, pilot->model_bytes, run->model_bytes, run->train.plan.cohort);
     run->evaluate.plan.server_ms = pilot->evaluate.server_ms;
     /* The replies to an evaluation hold no model. */
-    if (evaluated && pilot->evaluate.sent < pilot->evaluate.cohort)
+    if (pilot->evaluate.sent > 0 && pilot->evaluate.sent < pilot->evaluate.cohort)
         run->evaluate.plan.server_ms =
             server_ms_of(&pilot->evaluate, 0, 0, run->evaluate.plan.cohort);
     run->startup_ms = pilot->startup_ms;

@@ -11,6 +11,11 @@
 
 #define NO_KEY UINT64_MAX
 
+/* A run on a simulated clock can repeat its times exactly. A retry repeats only a few rounds. */
+enum {
+    MOST_RESENT_ROUNDS = 3
+};
+
 /* What is known of each phase of the trace. */
 typedef struct phase_mark {
     const fp_trace_phase *earlier; /* the last one before it with its round and kind, if any */
@@ -37,9 +42,11 @@ static size_t mark_attempts(phase_mark *marks, const fp_trace *trace)
         const fp_trace_phase *phase = &trace->phases[i], *earlier = marks[i].earlier;
         if (i > 0 && key_of(phase) <= key_of(phase - 1))
             stretch = phase;
+        const bool retraces_run = key_of(stretch) <= first_training &&
+                                  phase->round - stretch->round >= MOST_RESENT_ROUNDS;
         const bool earlier_stands =
             earlier && earlier >= run && (earlier >= attempt || key_of(earlier) < key_of(attempt));
-        if (earlier_stands && has_other_times(earlier, phase)) {
+        if (earlier_stands && (has_other_times(earlier, phase) || retraces_run)) {
             attempt = stretch;
             marks[attempt - trace->phases].starts_attempt = true;
             if (key_of(attempt) <= first_training)

@@ -83,6 +83,7 @@ static fp_status answer(api_call *call, void *decoded)
     api_choice_answer found = {.request = request, .price_unit = "price"};
     FP_TRY(request->machines ? choose_machines(&found, &search, &cluster, context)
                              : api_choose_on_slurm(&found, &search, &cluster, context));
+    found.notes = context->notes;
     if (call->query.format == API_FORMAT_CSV)
         api_write_choices_csv(call->out, &found);
     else if (call->query.format == API_FORMAT_TEXT)

@@ -52,13 +52,17 @@ static fp_status warn_of_larger_clients(const fp_workload_builder *builder)
                       growth);
 }
 
-/* The headroom covers a client that the pilot did not see, unless the seen differ by more. */
+/*
+ * The headroom covers a client that the pilot did not see, unless the seen differ by more. Jobs of
+ * equal clients also differ by a few models, as copies are freed sooner or later.
+ */
 static fp_status warn_of_unseen_clients(const fp_workload_builder *builder)
 {
     const fp_pilot *pilot = builder->measured;
     const fp_trace_peaks *peaks = &pilot->peaks;
     if (pilot->clients_seen == pilot->clients || peaks->mean_client_memory == 0 ||
-        peaks->client_memory <= fp_with_headroom(peaks->mean_client_memory))
+        peaks->client_memory <=
+            fp_with_headroom(peaks->mean_client_memory) + MODELS_IN_A_CLIENT * peaks->model_bytes)
         return FP_OK;
     return fp_warn_at(
         builder->context, fp_in_pool(builder, "client/memory"), FP_CODE(memory_extrapolated),

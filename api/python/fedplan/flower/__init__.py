@@ -15,9 +15,10 @@ from ._cap import lift_concurrency_cap
 from ._checkpoint import CheckpointError
 from ._cohorts import follow_cohorts
 from ._delays import delay_mod
-from ._grid import flush, record_phases
+from ._grid import record_phases
 from ._job import record_job
 from ._nodes import tell_partition
+from ._recording import flush
 from ._replay import Update, replay_updates
 from ._resume import start_resumable
 

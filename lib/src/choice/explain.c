@@ -1,4 +1,5 @@
 /* Why a kind is of no use, why no choice will do, and what the answer takes on trust. */
+#include "bottleneck.h"
 #include "search.h"
 
 #include <fedplan/duration.h>
@@ -21,8 +22,10 @@ static fp_status reject_unusable(fp_rejected_kind *rejected, const fp_cluster_se
                      kind->min_per_run);
 }
 
-/* The cheapest choice that ends no later than the option. It is no dearer, or the option would be
- * one. */
+/*
+ * The cheapest choice that ends no later than the option. That choice costs no more than the
+ * option, since an option that was cheaper than all choices as early would be a choice itself.
+ */
 static const fp_option *rival_of(const fp_option *option, const fp_cluster_search *search)
 {
     size_t first = 0, last = search->frontier_count - 1;
@@ -42,10 +45,10 @@ static fp_status reject_usable(fp_rejected_kind *rejected, const fp_option *shor
 {
     if (fp_is_too_long(search, shortest)) {
         rejected->why = FP_REJECTED_TOO_LONG;
-        rejected->shortest_ms = shortest->run_ms.p95;
+        rejected->shortest_ms = shortest->own_ms;
         return fp_format(&rejected->reason, search->context,
                          "a run takes at least %s there, on %" PRId64 " machine%s, and may take %s",
-                         fp_show_duration(shortest->run_ms.p95).text, shortest->machines,
+                         fp_show_duration(shortest->own_ms).text, shortest->machines,
                          fp_plural(shortest->machines),
                          fp_show_duration(fp_kind_of(search, shortest)->max_run_ms).text);
     }
@@ -95,19 +98,21 @@ static const fp_option *first_capped(const fp_cluster_search *search, const fp_o
     return NULL;
 }
 
-static fp_path what_limits(const fp_option *soonest, const fp_cluster_search *search)
+static fp_bottleneck bottleneck_of(const fp_option *soonest, const fp_cluster_search *search)
 {
-    const int64_t turns = fp_fewest_turns(search, soonest);
+    const int64_t max_count = fp_kind_of(search, soonest)->max_count;
+    const int64_t own_cap = search->spec->max_side_by_side;
     const fp_option *capped = first_capped(search, soonest);
-    if (capped && capped->pool.workers <= soonest->pool.workers)
-        return fp_at("Flower's cap of %" PRId64
-                     " clients at once limits it: lift the cap and set \"uncapped\"%s",
-                     capped->pool.workers, turns > 1 ? ", or raise max_count" : "");
-    if (turns > 1 || soonest->pool.workers < fp_most_useful_workers(&search->run))
-        return fp_at("The number of machines limits it (max_count is %" PRId64 "): allow more",
-                     fp_kind_of(search, soonest)->max_count);
-    return fp_at("Each client of a round has a worker already, so the rounds themselves limit it: "
-                 "offer faster machines, or train less");
+    const fp_path allow_more =
+        fp_at("The number of machines limits it (max_count is %" PRId64 "): allow more", max_count);
+    return (fp_bottleneck){.workers = soonest->pool.workers,
+                           .useful_workers = fp_most_useful_workers(&search->run),
+                           .is_capped = capped && capped->pool.workers <= soonest->pool.workers,
+                           .takes_turns = fp_fewest_turns(search, soonest) > 1,
+                           .for_more_runs = own_cap > 0 && own_cap <= max_count / soonest->machines
+                                                ? fp_at(FP_OWN_CAP_ON_RUNS)
+                                                : allow_more,
+                           .for_more_machines = allow_more};
 }
 
 fp_status fp_refuse_choice(const fp_cluster_plan *plan, const fp_cluster_search *search)
@@ -115,6 +120,7 @@ fp_status fp_refuse_choice(const fp_cluster_plan *plan, const fp_cluster_search 
     fp_context *context = search->context;
     if (search->frontier_count > 0) {
         const fp_option *soonest = &search->options[search->frontier[search->frontier_count - 1]];
+        const fp_bottleneck bottleneck = bottleneck_of(soonest, search);
         return fp_fail(context, FP_DEADLINE_UNREACHABLE, fp_at("deadline_ms"),
                        "is %s, and the soonest finish is %s, with %" PRId64
                        " of %s for each run and %" PRId64 " side by side. %s",
@@ -122,7 +128,7 @@ fp_status fp_refuse_choice(const fp_cluster_plan *plan, const fp_cluster_search 
                        fp_show_duration(fp_soonest_ms(search, soonest)).text, soonest->machines,
                        name_of(search, soonest->kind).text,
                        fp_divide_up(search->spec->runs, fp_fewest_turns(search, soonest)),
-                       what_limits(soonest, search).text);
+                       fp_describe_bottleneck(&bottleneck).text);
     }
     const fp_rejected_kind *nearest = plan->rejected;
     double least_overrun = INFINITY;
@@ -150,12 +156,12 @@ static fp_status warn_of_cap(const fp_cluster_search *search)
             first_capped(search, &search->options[search->frontier[search->frontier_count - 1]]);
     if (!capped || fp_has_warned(search->context, FP_CODE(flower_concurrency_cap)))
         return FP_OK;
-    return fp_warn(search->context, FP_CODE(flower_concurrency_cap),
-                   "More than %" PRId64
-                   " of %s would not shorten a run, since Flower runs at most %" PRId64
-                   " clients at once there: min(32, the driver's CPUs + 4). Call "
-                   "fedplan.flower.lift_concurrency_cap() in the ClientApp, and set \"uncapped\".",
-                   capped->machines, name_of(search, capped->kind).text, capped->pool.workers);
+    return fp_warn_at(search->context, fp_at("uncapped"), FP_CODE(flower_concurrency_cap),
+                      "More than %" PRId64
+                      " of %s would not shorten a run, since Flower runs at most %" PRId64
+                      " clients at once there: min(32, the driver's CPUs + 4). Set "
+                      "\"uncapped\", and the script lifts the cap.",
+                      capped->machines, name_of(search, capped->kind).text, capped->pool.workers);
 }
 
 /* All that a trace says of its hardware is its CPUs, and whether its jobs used a GPU. */
@@ -181,8 +187,8 @@ static fp_status warn_of_speeds(const fp_cluster_search *search)
     }
     if (count == 0)
         return FP_OK;
-    return fp_warn(
-        search->context, FP_CODE(speed_assumed),
+    return fp_warn_at(
+        search->context, fp_at("machines/%zu/speed", first), FP_CODE(speed_assumed),
         "The pilot may have run on other hardware than %s%s, whose \"speed\" is left at 1. Record "
         "a pilot there, or give each kind's speed against the pilot's machine.",
         name_of(search, first).text, count > 1 ? " and other kinds" : "");

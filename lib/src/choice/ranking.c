@@ -1,5 +1,6 @@
 /* Which options would be in the answer, if each took no longer than is known so far. */
 #include "algorithms/sort.h"
+#include "chain.h"
 #include "search.h"
 
 #define MS_PER_HOUR 3.6e6
@@ -10,11 +11,18 @@ enum {
 
 static void price_option(fp_option *option, const fp_cluster_search *search)
 {
-    option->run_ms = fp_total_spread(&search->run, option->pool, option->candidate->trials_ms);
+    const fp_run *run = &search->run;
+    const fp_machine_kind *kind = fp_kind_of(search, option);
+    const fp_spread own_ms = fp_total_spread(run, option->pool, option->candidate->trials_ms);
+    option->own_ms = own_ms.p95;
+    option->jobs = fp_jobs_in_chain(run, kind, own_ms.p95 * (1 + kind->job_margin));
+    option->run_ms =
+        (fp_spread){fp_chained_ms(run, kind, own_ms.p05), fp_chained_ms(run, kind, own_ms.p50),
+                    fp_chained_ms(run, kind, own_ms.p95)};
     const double machine_hours =
         (double)search->spec->runs * (double)option->machines * option->run_ms.p50 / MS_PER_HOUR;
     /* Rounded, so that twice the machines for half the time is a tie. */
-    option->price = fp_round_to(machine_hours * fp_kind_of(search, option)->price_per_hour, 1e9);
+    option->price = fp_round_to(machine_hours * kind->price_per_hour, 1e9);
 }
 
 /* The fewest runs side by side that meet the deadline, or 0 if none do. */
@@ -108,7 +116,7 @@ static fp_status find_frontier(fp_cluster_search *search)
     return FP_OK;
 }
 
-/* False if that takes a replay. */
+/* Marks the option's pool for the next replay, and says whether it has been replayed already. */
 static bool want(const fp_option *option)
 {
     option->candidate->wanted = true;

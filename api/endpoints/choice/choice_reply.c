@@ -1,5 +1,6 @@
 #include "choice_reply.h"
 
+#include "endpoints/pool/workload_reply.h"
 #include "endpoints/run/fit_reply.h"
 
 static const fp_slurm_offer *offer_of(const api_choice_answer *answer,
@@ -29,7 +30,19 @@ static bool is_best(const api_choice_answer *answer, const fp_cluster_choice *ch
 
 static double time_limit_ms(const api_choice_answer *answer, const fp_cluster_choice *choice)
 {
-    return fp_slurm_time_limit_ms(choice->run_ms.p95, answer->request->time_margin);
+    return fp_slurm_job_time_ms(offer_of(answer, choice), choice, answer->request->time_margin);
+}
+
+/* Each of the three is left out where it is NULL. */
+static void write_access(api_buffer *out, const fp_slurm_partition *partition, const char *account,
+                         const char *qos)
+{
+    if (partition)
+        api_write_text(out, "partition", partition->name);
+    if (account)
+        api_write_text(out, "account", account);
+    if (qos)
+        api_write_text(out, "qos", qos);
 }
 
 static void write_sbatch(api_buffer *out, const fp_slurm_offer *offer, double time_ms)
@@ -50,8 +63,10 @@ static void write_choice(api_buffer *out, const char *key, const api_choice_answ
     const fp_slurm_offer *offer = offer_of(answer, choice);
     api_open_object(out, key);
     api_write_text(out, "machine", machine_of(answer, choice));
-    if (offer)
-        api_write_text(out, "partition", offer->partition->name);
+    if (offer) {
+        write_access(out, offer->partition, offer->account, offer->qos);
+        api_write_count(out, "jobs_per_run", choice->jobs_per_run);
+    }
     api_write_count(out, "machines_per_run", choice->machines_per_run);
     api_write_count(out, "side_by_side", choice->side_by_side);
     api_write_count(out, "pool_size", choice->settings.pool_size);
@@ -62,32 +77,31 @@ static void write_choice(api_buffer *out, const char *key, const api_choice_answ
     api_write_flag(out, "meets_deadline", meets_deadline(answer, choice));
     api_write_count(out, "ray_cpus", choice->settings.ray_cpus);
     api_write_text(out, "federation_config", choice->settings.federation_config);
+    api_write_real(out, "overhead_memory", answer->plan.workload->overhead_memory);
     if (offer)
         write_sbatch(out, offer, time_limit_ms(answer, choice));
     api_close_object(out);
 }
 
-static void write_rejection(api_buffer *out, const char *machine, const char *partition,
-                            const char *reason)
+static void write_rejection(api_buffer *out, const fp_slurm_rejection *rejected)
 {
     api_open_object(out, NULL);
-    api_write_text(out, "machine", machine);
-    if (partition)
-        api_write_text(out, "partition", partition);
-    api_write_text(out, "reason", reason);
+    api_write_text(out, "machine", rejected->machine);
+    write_access(out, rejected->partition, rejected->account, rejected->qos);
+    api_write_text(out, "reason", rejected->reason);
     api_close_object(out);
 }
 
 static void write_rejections(api_buffer *out, const api_choice_answer *answer)
 {
     api_open_list(out, "rejected");
-    for (size_t i = 0; answer->slurm && i < answer->slurm->rejected_count; i++) {
-        const fp_slurm_rejection *rejected = &answer->slurm->rejected[i];
-        write_rejection(out, rejected->machine, rejected->partition->name, rejected->reason);
-    }
+    for (size_t i = 0; answer->slurm && i < answer->slurm->rejected_count; i++)
+        write_rejection(out, &answer->slurm->rejected[i]);
     for (size_t i = 0; !answer->slurm && i < answer->plan.rejected_count; i++) {
         const fp_rejected_kind *rejected = &answer->plan.rejected[i];
-        write_rejection(out, answer->kinds[rejected->kind].node.name, NULL, rejected->reason);
+        write_rejection(out,
+                        &(fp_slurm_rejection){.machine = answer->kinds[rejected->kind].node.name,
+                                              .reason = rejected->reason});
     }
     api_close_list(out);
 }
@@ -105,6 +119,7 @@ void api_write_choices_json(api_buffer *out, const api_choice_answer *answer)
     api_write_count(out, "runs", search->runs);
     if (search->has_deadline)
         api_write_real(out, "deadline_ms", search->deadline_ms);
+    api_write_workload(out, answer->plan.workload);
 }
 
 static void write_row(api_buffer *out, const api_choice_answer *answer,
@@ -130,6 +145,9 @@ static void write_row(api_buffer *out, const api_choice_answer *answer,
         api_csv_count(out, offer->gpus);
         api_csv_real(out, offer->memory);
         api_csv_real(out, time_limit_ms(answer, choice));
+        api_csv_text(out, offer->account ? offer->account : "");
+        api_csv_text(out, offer->qos ? offer->qos : "");
+        api_csv_count(out, choice->jobs_per_run);
     }
     api_csv_end_row(out);
 }
@@ -140,7 +158,7 @@ void api_write_choices_csv(api_buffer *out, const api_choice_answer *answer)
                          "total_p50_ms,total_p95_ms,price,meets_deadline,best,ray_cpus,"
                          "federation_config");
     if (answer->slurm)
-        api_csv_columns(out, "partition,cpus,gpus,memory,time_ms");
+        api_csv_columns(out, "partition,cpus,gpus,memory,time_ms,account,qos,jobs_per_run");
     api_csv_end_row(out);
     for (size_t i = 0; i < answer->plan.choice_count && !out->failed; i++)
         write_row(out, answer, &answer->plan.choices[i]);

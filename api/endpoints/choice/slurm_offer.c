@@ -1,5 +1,8 @@
 #include "slurm_offer.h"
 
+#include "import/slurm/accounting.h"
+#include "sbatch_options.h"
+
 #include <string.h>
 
 enum {
@@ -11,13 +14,15 @@ static fp_status close_if_restricted(fp_slurm_partition *partition,
                                      const api_slurm_partition *listed, bool named,
                                      fp_context *context)
 {
+    partition->is_named = named;
     if (!partition->closed)
         partition->closed = listed->restricted;
-    if (partition->closed || !listed->allowed || named)
+    if (partition->closed || !listed->allowed_groups || named)
         return FP_OK;
-    return fp_format(&partition->closed, context,
-                     "it is only for %s: if that includes you, name it as \"partition\"",
-                     listed->allowed);
+    return fp_format(
+        &partition->closed, context,
+        "it is only for AllowGroups=%.100s: if that includes you, name it as \"partition\"",
+        listed->allowed_groups);
 }
 
 /* `scratch` has room for each node of the cluster. */
@@ -67,15 +72,16 @@ static fp_status list_partitions(fp_slurm_spec *spec, const api_cluster *cluster
 static fp_status warn_of_unknown_limits(const api_choice_request *request, fp_context *context)
 {
     if (!request->flower.cluster.slurm->partitions)
-        FP_TRY(fp_warn(context, FP_CODE(constraint_not_applied),
-                       "No partition's limits on time, nodes or memory are known, so sbatch may "
-                       "refuse the job. Add the output of `scontrol show partitions`."));
+        FP_TRY(fp_warn_at(context, fp_at("slurm/partitions"), FP_CODE(constraint_not_applied),
+                          "No partition's limits on time, nodes or memory are known, so sbatch may "
+                          "refuse the job. Add the output of `scontrol show partitions`."));
     if (request->search.runs <= DEFAULT_MAX_ARRAY_SIZE)
         return FP_OK;
-    return fp_warn(context, FP_CODE(constraint_not_applied),
-                   "By default a job array may have %d jobs. Check MaxArraySize in `scontrol show "
-                   "config`.",
-                   DEFAULT_MAX_ARRAY_SIZE);
+    return fp_warn_at(
+        context, fp_at("runs"), FP_CODE(constraint_not_applied),
+        "By default a job array may have %d jobs. Check MaxArraySize in `scontrol show "
+        "config`.",
+        DEFAULT_MAX_ARRAY_SIZE);
 }
 
 fp_status api_choose_on_slurm(api_choice_answer *answer, const fp_cluster_spec *search,
@@ -85,13 +91,21 @@ fp_status api_choose_on_slurm(api_choice_answer *answer, const fp_cluster_spec *
     const api_slurm_cluster *slurm = cluster->details;
     fp_slurm_layout *layouts;
     FP_TRY(FP_ALLOC(context, layouts, cluster->spec.node_count));
-    for (size_t i = 0; i < cluster->spec.node_count; i++)
-        layouts[i] = slurm->nodes[i].layout;
     fp_slurm_spec spec = {.search = *search,
                           .layouts = layouts,
                           .time_margin = request->time_margin,
                           .prices = request->prices,
-                          .speeds = request->speeds};
+                          .speeds = request->speeds,
+                          .max_time_ms = request->max_time_ms,
+                          .resume = request->resume};
+    for (size_t i = 0; i < cluster->spec.node_count; i++) {
+        layouts[i] = slurm->nodes[i].layout;
+        /* No node is newer than the controller, which applies the rules. */
+        if (slurm->nodes[i].version > spec.accounting.version)
+            spec.accounting.version = slurm->nodes[i].version;
+    }
+    FP_TRY_IN(context, fp_at("slurm"),
+              api_read_slurm_accounting(&spec.accounting, request->flower.cluster.slurm, context));
     FP_TRY(list_partitions(&spec, cluster, context));
 
     fp_slurm_plan *plan;
@@ -102,5 +116,6 @@ fp_status api_choose_on_slurm(api_choice_answer *answer, const fp_cluster_spec *
     answer->slurm = plan;
     if (request->prices.count == 0)
         answer->price_unit = plan->uses_gpus ? "gpu-hours" : "cpu-hours";
+    FP_TRY(api_check_sbatch_options(answer, context));
     return warn_of_unknown_limits(request, context);
 }

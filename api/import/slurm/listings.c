@@ -137,10 +137,17 @@ static fp_status warn_of_limits(api_cluster *cluster, const api_cluster_request 
     const api_slurm_cluster *slurm = cluster->details;
     if (request->slurm->keeps_to_limits)
         return FP_OK;
-    if (!slurm->chosen && request->slurm->partitions)
-        return fp_warn(call->context, FP_CODE(ignored_field),
-                       "\"partitions\" has no effect without \"partition\", so this counts all "
-                       "nodes with no partition's limits. Name the one that the job will run in.");
+    const api_slurm_listings *listings = request->slurm;
+    if (listings->qos || listings->associations || listings->user || listings->cluster ||
+        listings->account || listings->use_qos)
+        FP_TRY(fp_warn_at(call->context, fp_at("slurm"), FP_CODE(ignored_field),
+                          "This counts whole nodes, whatever your account and QOS allow. Only "
+                          "/v1/cluster-plan reads their limits."));
+    if (!slurm->chosen && listings->partitions)
+        return fp_warn_at(
+            call->context, fp_at("slurm/partitions"), FP_CODE(ignored_field),
+            "\"partitions\" has no effect without \"partition\", so this counts all "
+            "nodes with no partition's limits. Name the one that the job will run in.");
     if (!slurm->chosen)
         return FP_OK;
     const fp_slurm_partition *limits = &slurm->chosen->limits;
@@ -149,10 +156,10 @@ static fp_status warn_of_limits(api_cluster *cluster, const api_cluster_request 
         usable += !cluster->nodes[i].excluded;
     if (limits->max_nodes == 0 || usable <= limits->max_nodes)
         return FP_OK;
-    return fp_warn(call->context, FP_CODE(partition_node_limit),
-                   "This counts %" PRId64 " nodes, but one job in \"%s\" may have only %" PRId64
-                   " (MaxNodes). /v1/cluster-plan keeps to that limit, and writes the script.",
-                   usable, limits->name, limits->max_nodes);
+    return fp_warn_at(call->context, fp_at("slurm/partition"), FP_CODE(partition_node_limit),
+                      "This counts %" PRId64 " nodes, but one job in \"%s\" may have only %" PRId64
+                      " (MaxNodes). /v1/cluster-plan keeps to that limit, and writes the script.",
+                      usable, limits->name, limits->max_nodes);
 }
 
 static fp_path place_of_node(const api_cluster *cluster, size_t index)

@@ -1,9 +1,8 @@
 #include "nodes.h"
 
-#include "records.h"
+#include "gres.h"
 
 #include <fedplan/limits.h>
-#include <fedplan/topology.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,6 +19,11 @@ enum node_key {
     SYSTEM_MEMORY,
     GRES,
     PARTITIONS,
+    CPUS_IN_USE,
+    MEMORY_IN_USE,
+    TRES_IN_USE,
+    GRES_IN_USE,
+    VERSION,
 };
 
 static const char *const node_keys[] = {
@@ -33,6 +37,11 @@ static const char *const node_keys[] = {
     [SYSTEM_MEMORY] = "MemSpecLimit",
     [GRES] = "Gres",
     [PARTITIONS] = "Partitions",
+    [CPUS_IN_USE] = "CPUAlloc",
+    [MEMORY_IN_USE] = "AllocMem",
+    [TRES_IN_USE] = "AllocTRES",
+    [GRES_IN_USE] = "GresUsed",
+    [VERSION] = "Version",
 };
 
 static const api_slurm_layout node_layout = {.command = "scontrol show nodes",
@@ -40,10 +49,6 @@ static const api_slurm_layout node_layout = {.command = "scontrol show nodes",
                                              .key_count = FP_COUNT_OF(node_keys),
                                              .required_count = STATE + 1,
                                              .most_records = FP_MAX_NODES};
-
-enum {
-    MOST_GPU_TYPES = 16
-};
 
 static fp_status read_cpus(api_slurm_node *listed, const api_slurm_record *record,
                            fp_context *context)
@@ -70,75 +75,6 @@ static fp_status read_memory(fp_node *node, const api_slurm_record *record, fp_c
     FP_TRY(api_read_slurm_count(&system_mib, record, SYSTEM_MEMORY, context));
     /* Slurm lists 1 for a node whose memory it was not told. */
     node->memory = real_mib == 1 ? 0 : fmax((double)(real_mib - system_mib), 0) * 0x1p20;
-    return FP_OK;
-}
-
-/* The end of an entry of Gres=. Its sockets may have commas too, as in "gpu:4(S:0,2)". */
-static const char *end_of_gres(const char *at)
-{
-    for (bool in_brackets = false; *at && (*at != ',' || in_brackets); at++) {
-        if (*at == '(' || *at == ')')
-            in_brackets = *at == '(';
-    }
-    return at;
-}
-
-/* `rest` follows "gpu" in gpu[:TYPE][:no_consume][:COUNT][(SOCKETS)]. False if it is malformed. */
-static bool split_gpu_entry(fp_slurm_gpus *gpus, size_t *type_bytes, const char *rest)
-{
-    *gpus = (fp_slurm_gpus){.count = 1};
-    while (*rest == ':') {
-        const char *part = rest + 1;
-        const bool untyped = strncmp(part, "(null)", 6) == 0;
-        const size_t bytes = untyped ? 6 : strcspn(part, ":,(");
-        rest = part + bytes;
-        if (bytes == 0 || bytes > API_SLURM_MAX_NAME_BYTES)
-            return false;
-        if (*rest != ':' && strspn(part, "0123456789") == bytes) {
-            gpus->count = strtoll(part, NULL, 10);
-        } else if (!untyped && strncmp(part, "no_consume", 10) != 0) {
-            if (gpus->type)
-                return false;
-            gpus->type = part;
-            *type_bytes = bytes;
-        }
-    }
-    return gpus->count <= FP_MAX_GPUS;
-}
-
-static bool is_same_type(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-static fp_status read_gpus(api_slurm_node *listed, const api_slurm_record *record,
-                           fp_context *context)
-{
-    fp_slurm_gpus found[MOST_GPU_TYPES];
-    size_t count = 0;
-    for (const char *at = record->values[GRES]; at && *at; at = end_of_gres(at), at += *at == ',') {
-        if (strncmp(at, "gpu", 3) != 0 || !strchr(":,(", at[3]))
-            continue;
-        size_t type_bytes = 0;
-        if (count == MOST_GPU_TYPES || !split_gpu_entry(&found[count], &type_bytes, at + 3) ||
-            listed->node.num_gpus + (double)found[count].count > FP_MAX_GPUS)
-            return api_refuse_slurm_value(
-                record, GRES, "like gpu:a100:4, with at most 16 types and 1024 GPUs", context);
-        fp_slurm_gpus *gpus = &found[count];
-        if (gpus->type)
-            FP_TRY(fp_format(&gpus->type, context, "%.*s", (int)type_bytes, gpus->type));
-        listed->node.num_gpus += (double)gpus->count;
-        if (count > 0 && is_same_type(gpus[-1].type, gpus->type))
-            gpus[-1].count += gpus->count;
-        else
-            count += gpus->count > 0;
-    }
-    if (count == 0)
-        return FP_OK;
-    fp_slurm_gpus *kept;
-    FP_TRY(FP_ALLOC(context, kept, count));
-    listed->layout.gpus = memcpy(kept, found, count * sizeof *kept);
-    listed->layout.gpu_type_count = count;
     return FP_OK;
 }
 
@@ -170,15 +106,41 @@ static const char *fault_of(const char *state)
     return strchr(state, '$') ? "maintenance" : NULL;
 }
 
+/* What is in use only decides a note, so a value that is no count is taken for 0. */
+static int64_t count_in_use(const char *text)
+{
+    return text && strspn(text, "0123456789") == strlen(text) ? strtoll(text, NULL, 10) : 0;
+}
+
+static void read_use(api_slurm_node *listed, const api_slurm_record *record)
+{
+    const bool is_full = strncasecmp(record->values[STATE], "ALLOC", strlen("ALLOC")) == 0;
+    listed->layout.cpus_in_use =
+        is_full ? (int64_t)listed->node.num_cpus : count_in_use(record->values[CPUS_IN_USE]);
+    listed->layout.memory_in_use = (double)count_in_use(record->values[MEMORY_IN_USE]) * 0x1p20;
+}
+
+/* "22.05.8" gives 2205. */
+static int64_t version_of(const char *text)
+{
+    if (!text || strspn(text, "0123456789") != 2 || text[2] != '.' ||
+        strspn(text + 3, "0123456789") != 2)
+        return 0;
+    return 100 * strtoll(text, NULL, 10) + strtoll(text + 3, NULL, 10);
+}
+
 static fp_status read_node(api_slurm_node *listed, const api_slurm_record *record,
                            fp_context *context)
 {
     *listed = (api_slurm_node){.node = {.name = record->values[NAME], .count = 1},
                                .partitions = record->values[PARTITIONS],
+                               .version = version_of(record->values[VERSION]),
                                .line = record->lines[NAME]};
     FP_TRY(read_cpus(listed, record, context));
     FP_TRY(read_memory(&listed->node, record, context));
-    FP_TRY(read_gpus(listed, record, context));
+    FP_TRY(api_read_slurm_gpus(listed, record, (api_gres_keys){GRES, GRES_IN_USE, TRES_IN_USE},
+                               context));
+    read_use(listed, record);
     const char *state = record->values[STATE];
     if (!state[0] || strlen(state) > API_SLURM_MAX_NAME_BYTES)
         return api_refuse_slurm_value(record, STATE, "a state, such as IDLE", context);

@@ -8,6 +8,7 @@ typedef struct api_slurm_node {
     fp_node node; /* what a job can have of it when it is idle, before any partition's limits */
     fp_slurm_layout layout;
     const char *partitions; /* with commas between them, or NULL where the listing has none */
+    int64_t version;        /* of Slurm, as 2205 for 22.05, or 0 */
     size_t line;
 } api_slurm_node;
 

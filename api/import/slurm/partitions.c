@@ -3,7 +3,6 @@
 #include "hostlist.h"
 #include "records.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum partition_key {
@@ -21,11 +20,18 @@ enum partition_key {
     NEEDS_RESERVATION,
     OVERSUBSCRIBE,
     EXCLUSIVE,
+    WHOLE_SWITCHES,
     GROUPS,
-    ACCOUNTS,
+    ALLOWED_ACCOUNTS,
+    DENIED_ACCOUNTS,
+    ALLOWED_QOS,
+    DENIED_QOS,
+    QOS,
+    PREEMPT_MODE,
+    BILLING_WEIGHTS,
 };
 
-static const char *const partition_keys[API_SLURM_MAX_KEYS] = {
+static const char *const partition_keys[] = {
     [NAME] = "PartitionName",
     [MAX_TIME] = "MaxTime",
     [STATE] = "State",
@@ -40,8 +46,15 @@ static const char *const partition_keys[API_SLURM_MAX_KEYS] = {
     [NEEDS_RESERVATION] = "ReqResv",
     [OVERSUBSCRIBE] = "OverSubscribe",
     [EXCLUSIVE] = "Exclusive",
+    [WHOLE_SWITCHES] = "ExclusiveTopo",
     [GROUPS] = "AllowGroups",
-    [ACCOUNTS] = "AllowAccounts",
+    [ALLOWED_ACCOUNTS] = "AllowAccounts",
+    [DENIED_ACCOUNTS] = "DenyAccounts",
+    [ALLOWED_QOS] = "AllowQos",
+    [DENIED_QOS] = "DenyQos",
+    [QOS] = "QoS",
+    [PREEMPT_MODE] = "PreemptMode",
+    [BILLING_WEIGHTS] = "TRESBillingWeights",
 };
 
 static const api_slurm_layout partition_layout = {.command = "scontrol show partitions",
@@ -55,32 +68,19 @@ static bool says(const api_slurm_record *record, size_t key, const char *value)
     return record->values[key] && strcasecmp(record->values[key], value) == 0;
 }
 
-/* Slurm's forms are M, M:S, H:M:S, D-H, D-H:M and D-H:M:S. False for anything else. */
-static bool parse_time(double *seconds, const char *text)
+/* NULL where scontrol has one of its words for a list that is not set. */
+static const char *names_in(const api_slurm_record *record, size_t key)
 {
-    static const double unit_seconds[] = {86400, 3600, 60, 1};
-    const bool has_days = strchr(text, '-') != NULL;
-    size_t unit = strchr(text, ':') != strrchr(text, ':') ? 1 : 2;
-    if (has_days)
-        unit = 0;
-    for (*seconds = 0; unit < FP_COUNT_OF(unit_seconds); unit++) {
-        const size_t digits = strspn(text, "0123456789");
-        if (digits == 0 || digits > 9)
-            return false;
-        *seconds += (double)strtol(text, NULL, 10) * unit_seconds[unit];
-        if (text[digits] != (unit == 0 ? '-' : ':'))
-            return text[digits] == '\0';
-        text += digits + 1;
-    }
-    return false;
+    const bool unset = says(record, key, "ALL") || says(record, key, "N/A") ||
+                       says(record, key, "(null)") || says(record, key, "");
+    return unset ? NULL : record->values[key];
 }
 
 static fp_status read_limits(fp_slurm_partition *limits, const api_slurm_record *record,
                              fp_context *context)
 {
-    double seconds = 0;
     if (!says(record, MAX_TIME, "UNLIMITED") && !says(record, MAX_TIME, "INFINITE") &&
-        !parse_time(&seconds, record->values[MAX_TIME]))
+        !api_parse_slurm_time(&limits->max_time_ms, record->values[MAX_TIME]))
         return api_refuse_slurm_value(record, MAX_TIME, "a time, such as 3-00:00:00", context);
     int64_t node_mib, cpu_mib;
     FP_TRY(api_read_slurm_count(&limits->min_nodes, record, MIN_NODES, context));
@@ -89,10 +89,13 @@ static fp_status read_limits(fp_slurm_partition *limits, const api_slurm_record 
     FP_TRY(api_read_slurm_count(&node_mib, record, MAX_NODE_MEMORY, context));
     FP_TRY(api_read_slurm_count(&cpu_mib, record, MAX_CPU_MEMORY, context));
     limits->name = record->values[NAME];
-    limits->max_time_ms = seconds * 1000;
     limits->max_memory_per_node = (double)node_mib * 0x1p20;
     limits->max_memory_per_cpu = (double)cpu_mib * 0x1p20;
-    limits->exclusive = says(record, OVERSUBSCRIBE, "EXCLUSIVE") || says(record, EXCLUSIVE, "NODE");
+    limits->exclusive = says(record, OVERSUBSCRIBE, "EXCLUSIVE") ||
+                        says(record, EXCLUSIVE, "NODE") || says(record, EXCLUSIVE, "TOPO") ||
+                        says(record, WHOLE_SWITCHES, "YES");
+    limits->has_billing_weights = names_in(record, BILLING_WEIGHTS) != NULL;
+    limits->preemption = api_slurm_preemption(record->values[PREEMPT_MODE]);
     return FP_OK;
 }
 
@@ -103,11 +106,12 @@ static fp_status read_access(api_slurm_partition *partition, const api_slurm_rec
         partition->restricted = "only root may use it (RootOnly=YES)";
     else if (says(record, NEEDS_RESERVATION, "YES"))
         partition->restricted = "it needs a reservation (ReqResv=YES)";
-    for (size_t key = GROUPS; key <= ACCOUNTS; key++) {
-        if (record->values[key] && !says(record, key, "ALL"))
-            FP_TRY(fp_format(&partition->allowed, context, "%s=%.100s", partition_keys[key],
-                             record->values[key]));
-    }
+    partition->allowed_groups = names_in(record, GROUPS);
+    partition->limits.allowed_accounts = names_in(record, ALLOWED_ACCOUNTS);
+    partition->limits.denied_accounts = names_in(record, DENIED_ACCOUNTS);
+    partition->limits.allowed_qos = names_in(record, ALLOWED_QOS);
+    partition->limits.denied_qos = names_in(record, DENIED_QOS);
+    partition->limits.qos = names_in(record, QOS);
     if (says(record, MAX_NODES, "0"))
         partition->limits.closed = "closed: the partition has MaxNodes=0";
     if (!record->values[STATE] || says(record, STATE, "UP"))

@@ -10,9 +10,9 @@ enum {
 
 typedef struct api_slurm_partition {
     fp_slurm_partition limits;
-    const char *hostlist;   /* its Nodes=, or NULL */
-    const char *restricted; /* why an ordinary job cannot use it, or NULL */
-    const char *allowed;    /* the groups or accounts that alone may use it, or NULL */
+    const char *hostlist;       /* its Nodes=, or NULL */
+    const char *restricted;     /* why an ordinary job cannot use it, or NULL */
+    const char *allowed_groups; /* the Unix groups that alone may use it, or NULL */
     bool is_default;
 } api_slurm_partition;
 

@@ -176,7 +176,9 @@ fp_status api_read_slurm_records(api_slurm_record **records, size_t *count, cons
                                  const api_slurm_layout *layout, fp_context *context)
 {
     FP_TRY(fp_spend(context, (int64_t)strlen(text) * STEPS_FOR_EACH_BYTE));
-    FP_TRY(drop_color_codes(&text, context));
+    char *clean;
+    FP_TRY(api_clean_listing(&clean, text, context));
+    text = clean;
     size_t room = 0;
     for (const char *at = text; (at = strchr(at, layout->keys[0][0])); at++)
         room += has_key(at, layout->keys[0]);
@@ -191,7 +193,7 @@ fp_status api_read_slurm_records(api_slurm_record **records, size_t *count, cons
     for (const char *at = text; *at; reader.line++) {
         FP_TRY(fp_check_stop(context));
         FP_TRY(read_line(&reader, &at));
-        at += starts_with(at, "\r\n") ? 2 : *at != '\0';
+        at += api_starts_with(at, "\r\n") ? 2 : *at != '\0';
     }
     *records = reader.records;
     *count = reader.count;
@@ -217,4 +219,32 @@ fp_status api_read_slurm_count(int64_t *count, const api_slurm_record *record, s
         return api_refuse_slurm_value(record, key, "a whole number of up to 12 digits", context);
     *count = strtoll(text, NULL, 10);
     return FP_OK;
+}
+
+bool api_parse_slurm_time(double *ms, const char *text)
+{
+    static const double unit_seconds[] = {86400, 3600, 60, 1};
+    const bool has_days = strchr(text, '-') != NULL;
+    size_t unit = strchr(text, ':') != strrchr(text, ':') ? 1 : 2;
+    if (has_days)
+        unit = 0;
+    for (*ms = 0; unit < FP_COUNT_OF(unit_seconds); unit++) {
+        const size_t digits = strspn(text, "0123456789");
+        if (digits == 0 || digits > 9)
+            return false;
+        *ms += (double)strtol(text, NULL, 10) * unit_seconds[unit] * 1000;
+        if (text[digits] != (unit == 0 ? '-' : ':'))
+            return text[digits] == '\0';
+        text += digits + 1;
+    }
+    return false;
+}
+
+fp_slurm_preemption api_slurm_preemption(const char *mode)
+{
+    if (!mode || strcasestr(mode, "cluster"))
+        return FP_SLURM_PREEMPTION_UNSET;
+    return strcasestr(mode, "cancel") || strcasestr(mode, "requeue")
+               ? FP_SLURM_PREEMPTION_ENDS_JOBS
+               : FP_SLURM_PREEMPTION_KEEPS_JOBS;
 }

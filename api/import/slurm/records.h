@@ -3,9 +3,10 @@
 #define API_SLURM_RECORDS_H
 
 #include <fedplan/context.h>
+#include <fedplan/slurm_limits.h>
 
 enum {
-    API_SLURM_MAX_KEYS = 16,
+    API_SLURM_MAX_KEYS = 24,
     API_SLURM_MAX_NAME_BYTES = 255,
 };
 
@@ -34,5 +35,11 @@ fp_status api_refuse_slurm_value(const api_slurm_record *record, size_t key, con
 /* A key that is missing, or UNLIMITED, gives 0. */
 fp_status api_read_slurm_count(int64_t *count, const api_slurm_record *record, size_t key,
                                fp_context *context);
+
+/* Slurm's forms are M, M:S, H:M:S, D-H, D-H:M and D-H:M:S. False for anything else. */
+bool api_parse_slurm_time(double *ms, const char *text);
+
+/* From a PreemptMode, such as "GANG,SUSPEND", which may be NULL. */
+fp_slurm_preemption api_slurm_preemption(const char *mode);
 
 #endif

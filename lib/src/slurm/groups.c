@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_types(const char *a, const char *b)
+int fp_compare_gpu_types(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) : (a != NULL) - (b != NULL);
 }
@@ -13,12 +13,14 @@ static int compare_types(const char *a, const char *b)
 static int compare_shapes(const void *first, const void *second)
 {
     const fp_slurm_shape *a = first, *b = second;
-    const double differences[] = {compare_types(a->gpu_type, b->gpu_type),
+    const double differences[] = {fp_compare_gpu_types(a->gpu_type, b->gpu_type),
                                   a->gpu_memory - b->gpu_memory,
+                                  a->unified_memory - b->unified_memory,
                                   (double)(a->gpus - b->gpus),
                                   a->memory - b->memory,
                                   (double)(a->cpus - b->cpus),
-                                  (double)(a->threads_per_core - b->threads_per_core)};
+                                  (double)(a->threads_per_core - b->threads_per_core),
+                                  (double)(a->all_gpus - b->all_gpus)};
     for (size_t i = 0; i < FP_COUNT_OF(differences); i++) {
         if (differences[i] != 0)
             return differences[i] < 0 ? -1 : 1;
@@ -26,48 +28,52 @@ static int compare_shapes(const void *first, const void *second)
     return 0;
 }
 
-/* The least among the node's GPUs of one type, since Slurm may grant any of them. */
-static double gpu_memory_of(const fp_slurm_spec *spec, size_t index, size_t type)
+static void add_gpus(fp_slurm_shape *shape, const fp_slurm_spec *spec, size_t index, size_t type)
 {
     const fp_pool_spec *pool = &spec->search.flower.pool;
-    const fp_gpu_memory *memory = &pool->nodes[index].gpu_memory;
-    if (pool->client.gpu_memory == 0)
-        return 0;
-    if (!memory->list)
-        return memory->each;
+    const fp_node *node = &pool->nodes[index];
     const fp_slurm_gpus *gpus = spec->layouts[index].gpus;
-    const double *first = memory->list;
+    size_t first = 0;
     for (size_t earlier = 0; earlier < type; earlier++)
-        first += gpus[earlier].count;
-    double least = first[0];
-    for (int64_t i = 1; i < gpus[type].count; i++)
-        least = fmin(least, first[i]);
-    return least;
+        first += (size_t)gpus[earlier].count;
+    shape->gpu_type = gpus[type].type;
+    shape->gpus = gpus[type].count;
+    shape->has_slices = node->gpu_cards && node->gpu_cards[first].mig_type;
+    shape->unified_memory = node->unified_memory;
+    if (pool->client.gpu_memory == 0)
+        return;
+    /* The least among the GPUs of the type, since Slurm may grant any of them. */
+    shape->gpu_memory = fp_gpu_memory_of(node, first);
+    for (size_t i = 1; node->gpu_memory.list && i < (size_t)shape->gpus; i++)
+        shape->gpu_memory = fmin(shape->gpu_memory, fp_gpu_memory_of(node, first + i));
+}
+
+fp_slurm_shape fp_slurm_shape_of(const fp_slurm_spec *spec, const fp_slurm_partition *partition,
+                                 size_t node_index, size_t type)
+{
+    fp_node node = spec->search.flower.pool.nodes[node_index];
+    fp_slurm_limit_node(&node, partition);
+    fp_slurm_shape shape = {.all_gpus = partition->exclusive ? (int64_t)node.num_gpus : 0,
+                            .cpus = (int64_t)fmin(node.num_cpus, INT32_MAX),
+                            .memory = node.memory,
+                            .threads_per_core =
+                                FP_MAX(spec->layouts[node_index].threads_per_core, 1),
+                            .nodes = 1};
+    if (fp_slurm_uses_gpus(spec))
+        add_gpus(&shape, spec, node_index, type);
+    return shape;
 }
 
 /* Adds a shape for each type of GPU that the node has, or one if the client uses none. */
 static void add_shapes(fp_slurm_shape *shapes, size_t *count, const fp_slurm_spec *spec,
                        const fp_slurm_partition *partition, size_t index)
 {
-    fp_node node = spec->search.flower.pool.nodes[index];
-    const fp_slurm_layout *layout = &spec->layouts[index];
-    if (node.excluded || node.num_cpus < 1)
+    const fp_node *node = &spec->search.flower.pool.nodes[index];
+    if (node->excluded || node->num_cpus < 1)
         return;
-    fp_slurm_limit_node(&node, partition);
-    fp_slurm_shape shape = {.cpus = (int64_t)fmin(node.num_cpus, INT32_MAX),
-                            .memory = node.memory,
-                            .threads_per_core = FP_MAX(layout->threads_per_core, 1),
-                            .nodes = 1};
-    if (!fp_slurm_uses_gpus(spec)) {
-        shapes[(*count)++] = shape;
-        return;
-    }
-    for (size_t type = 0; type < layout->gpu_type_count; type++) {
-        shape.gpu_type = layout->gpus[type].type;
-        shape.gpus = layout->gpus[type].count;
-        shape.gpu_memory = gpu_memory_of(spec, index, type);
-        shapes[(*count)++] = shape;
-    }
+    const size_t types = fp_slurm_uses_gpus(spec) ? spec->layouts[index].gpu_type_count : 1;
+    for (size_t type = 0; type < types; type++)
+        shapes[(*count)++] = fp_slurm_shape_of(spec, partition, index, type);
 }
 
 static fp_status list_shapes(fp_slurm_shape **listed, size_t *distinct, const fp_slurm_spec *spec,
@@ -79,7 +85,7 @@ static fp_status list_shapes(fp_slurm_shape **listed, size_t *distinct, const fp
     FP_TRY(fp_spend(context, 100 * (int64_t)room));
     FP_TRY(FP_ALLOC(context, *listed, room));
     fp_slurm_shape *shapes = *listed;
-    for (size_t i = 0; i < partition->node_count && !partition->closed; i++)
+    for (size_t i = 0; i < partition->node_count; i++)
         add_shapes(shapes, &count, spec, partition, partition->nodes[i]);
     qsort(shapes, count, sizeof *shapes, compare_shapes);
     *distinct = 0;
@@ -95,68 +101,77 @@ static fp_status list_shapes(fp_slurm_shape **listed, size_t *distinct, const fp
 static size_t count_same_gpus(const fp_slurm_shape *shapes, size_t count)
 {
     size_t same = 0;
-    while (same < count && compare_types(shapes[same].gpu_type, shapes->gpu_type) == 0 &&
-           shapes[same].gpu_memory == shapes->gpu_memory)
+    while (same < count && fp_compare_gpu_types(shapes[same].gpu_type, shapes->gpu_type) == 0 &&
+           shapes[same].gpu_memory == shapes->gpu_memory &&
+           shapes[same].unified_memory == shapes->unified_memory)
         same++;
     return same;
 }
 
-static const char *why_empty(const fp_slurm_spec *spec, const fp_slurm_partition *partition)
+typedef struct group_lister {
+    fp_slurm_group **end;
+    const fp_slurm_spec *spec;
+    fp_context *context;
+} group_lister;
+
+static fp_status append(group_lister *lister, const fp_slurm_group *group)
 {
-    if (partition->closed)
-        return partition->closed;
-    return fp_slurm_uses_gpus(spec) ? "none of its nodes that take jobs has a GPU"
-                                    : "none of its nodes takes jobs";
+    FP_TRY(FP_ALLOC(lister->context, *lister->end, 1));
+    **lister->end = *group;
+    lister->end = &(*lister->end)->next;
+    return FP_OK;
 }
 
-fp_status fp_group_slurm_nodes(fp_slurm_group **first, const fp_slurm_spec *spec,
-                               fp_context *context)
+/* Adds a group of the same shapes for each access to their partition, from `access` on. */
+static fp_status add_for_each_access(group_lister *lister, fp_slurm_group group,
+                                     const fp_slurm_access *access)
 {
-    const char *untyped = fp_slurm_uses_gpus(spec) ? "gpu" : "cpu";
-    fp_slurm_group **end = first;
-    for (size_t i = 0; i < spec->partition_count; i++) {
-        const fp_slurm_partition *partition = &spec->partitions[i];
-        fp_slurm_shape *shapes;
-        size_t left;
-        FP_TRY(list_shapes(&shapes, &left, spec, partition, context));
-        do {
-            FP_TRY(FP_ALLOC(context, *end, 1));
-            const size_t count = count_same_gpus(shapes, left);
-            **end =
-                (fp_slurm_group){.partition = partition,
-                                 .machine = count && shapes->gpu_type ? shapes->gpu_type : untyped,
-                                 .shapes = shapes,
-                                 .shape_count = count,
-                                 .unfit = count ? NULL : why_empty(spec, partition)};
-            end = &(*end)->next;
-            shapes += count;
-            left -= count;
-        } while (left > 0);
+    for (; access && access->partition == group.partition; access = access->next) {
+        group.access = access;
+        FP_TRY(fp_find_slurm_bounds(&group.bounds, access, lister->spec, group.shapes->gpu_type,
+                                    lister->context));
+        FP_TRY(append(lister, &group));
     }
     return FP_OK;
 }
 
-/* A request for GPUs with no type can be granted any type. */
-static bool has_other_gpus(const fp_slurm_spec *spec, size_t index, const fp_slurm_offer *offer)
+static fp_status group_partition(group_lister *lister, const fp_slurm_access *first)
 {
-    const fp_slurm_layout *layout = &spec->layouts[index];
-    for (size_t type = 0; type < layout->gpu_type_count; type++) {
-        const bool same_type = compare_types(layout->gpus[type].type, offer->gpu_type) == 0;
-        if (same_type ? gpu_memory_of(spec, index, type) < offer->gpu_memory : !offer->gpu_type)
-            return true;
+    const bool uses_gpus = fp_slurm_uses_gpus(lister->spec);
+    const fp_slurm_group blank = {.partition = first->partition,
+                                  .machine = uses_gpus ? "gpu" : "cpu"};
+    fp_slurm_shape *shapes;
+    size_t left;
+    FP_TRY(list_shapes(&shapes, &left, lister->spec, first->partition, lister->context));
+    if (first->barred || left == 0) {
+        fp_slurm_group group = blank;
+        group.is_barred = left > 0;
+        group.unfit = uses_gpus ? "none of its nodes that take jobs has a GPU"
+                                : "none of its nodes takes jobs";
+        group.unfit = first->barred ? first->barred : group.unfit;
+        return append(lister, &group);
     }
-    return false;
+    while (left > 0) {
+        fp_slurm_group group = blank;
+        group.machine = shapes->gpu_type ? shapes->gpu_type : blank.machine;
+        group.shapes = shapes;
+        group.shape_count = count_same_gpus(shapes, left);
+        FP_TRY(add_for_each_access(lister, group, first));
+        shapes += group.shape_count;
+        left -= group.shape_count;
+    }
+    return FP_OK;
 }
 
-fp_status fp_find_avoided_nodes(fp_slurm_plan *plan, const fp_slurm_spec *spec, fp_context *context)
+fp_status fp_group_slurm_nodes(fp_slurm_group **first, const fp_slurm_access *accesses,
+                               const fp_slurm_spec *spec, fp_context *context)
 {
-    const fp_slurm_offer *offer = &plan->offers[plan->search.best.kind];
-    const fp_slurm_partition *partition = offer->partition;
-    FP_TRY(FP_ALLOC(context, plan->avoided_nodes, partition->node_count));
-    for (size_t i = 0; i < partition->node_count && offer->gpus > 0; i++) {
-        const size_t index = partition->nodes[i];
-        if (has_other_gpus(spec, index, offer))
-            plan->avoided_nodes[plan->avoided_count++] = spec->search.flower.pool.nodes[index].name;
+    group_lister lister = {first, spec, context};
+    const fp_slurm_partition *previous = NULL;
+    for (const fp_slurm_access *access = accesses; access; access = access->next) {
+        if (access->partition != previous)
+            FP_TRY(group_partition(&lister, access));
+        previous = access->partition;
     }
     return FP_OK;
 }

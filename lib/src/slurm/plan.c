@@ -1,109 +1,103 @@
-/* Runs the search on a cluster's offers, and puts its answer into Slurm's terms. */
-#include "base/numbers.h"
-#include "offers.h"
-#include "pool/wording.h"
-#include "reasons.h"
+/*
+ * The steps of a plan on Slurm. The accesses are the partitions, accounts and QOS that the user may
+ * use. Each has groups of nodes that are alike, and each group offers some sizes of job. The search
+ * takes those offers for kinds of machine, and its answer is then put into Slurm's terms.
+ */
+#include "answer.h"
+#include "choice/cluster_search.h"
 #include "sizes.h"
 #include "slurm_check.h"
 
 #include <string.h>
 
-static fp_status warn_of_unused(const fp_resources *rates, const char *field,
-                                const fp_slurm_group *groups, fp_context *context)
-{
-    for (size_t i = 0; i < rates->count; i++) {
-        const char *name = rates->items[i].name;
-        const fp_slurm_group *group = groups;
-        for (; group && strcmp(name, group->machine) != 0 &&
-               strcmp(name, group->partition->name) != 0;
-             group = group->next)
-            FP_TRY(fp_spend(context, 8));
-        if (!group)
-            return fp_warn(context, FP_CODE(ignored_field),
-                           "\"%s\" has the key \"%.100s\", which is no GPU type or partition that "
-                           "the client can use.",
-                           field, name);
-    }
-    return FP_OK;
-}
-
-static fp_status warn_of_best(const fp_slurm_plan *plan, const fp_flower_spec *flower,
-                              fp_context *context)
-{
-    const fp_cluster_choice *best = &plan->search.best;
-    const double memory = plan->offers[best->kind].memory;
-    if (flower->pool.client.memory == 0 && memory > 0)
-        FP_TRY(fp_warn(context, FP_CODE(memory_not_counted),
-                       "The client gives no memory, so the job asks for its share of a node's: %s. "
-                       "Slurm kills a job that passes that. Give client.memory, or a pilot.",
-                       fp_show_bytes_up(memory).text));
-    /* No offer is larger than the cap, so the search cannot have seen what it rules out. */
-    const int64_t useful = fp_slurm_useful_clients(flower);
-    if (flower->uncapped || best->settings.at_once < useful ||
-        useful == flower->clients_per_round ||
-        fp_has_warned(context, FP_CODE(flower_concurrency_cap)))
-        return FP_OK;
-    return fp_warn(context, FP_CODE(flower_concurrency_cap),
-                   "Flower runs at most %" PRId64 " clients at once, so no larger job was "
-                   "considered. Call fedplan.flower.lift_concurrency_cap(), and set \"uncapped\".",
-                   useful);
-}
-
-static fp_status complete_flower(fp_cluster_spec *search, fp_context *context)
-{
-    fp_run_spec run = search->run;
-    run.flower = &search->flower;
-    fp_flower_spec flower;
-    FP_TRY_IN(context, fp_at("run"), fp_complete_flower_spec(&flower, &run, context));
-    search->flower = flower;
-    return FP_OK;
-}
-
 /* A second search, with no deadline, tells whether that or the time limits are to blame. */
-static fp_status refuse_late(fp_slurm_plan *plan, fp_cluster_spec search,
-                             const fp_slurm_group *groups, const fp_slurm_spec *spec,
-                             fp_context *context)
+static fp_status refuse_late(const fp_slurm_answer *answer, fp_cluster_spec search)
 {
     fp_status status = FP_DEADLINE_UNREACHABLE;
     if (search.has_deadline) {
         search.has_deadline = false;
-        status = fp_plan_cluster(&plan->search, &search, context);
+        status = fp_search_clusters(&answer->plan->search, &search, answer->run, answer->context);
     }
     if (status == FP_OK)
-        return fp_refuse_slurm_deadline(plan, spec, context);
-    if (status == FP_DEADLINE_UNREACHABLE)
-        return fp_refuse_short_partitions(plan, groups, spec, context);
-    return status;
+        return fp_refuse_slurm_deadline(answer);
+    return status == FP_DEADLINE_UNREACHABLE ? fp_refuse_short_jobs(answer) : status;
+}
+
+static fp_status search_offers(fp_slurm_answer *answer, bool takes_doubtful)
+{
+    fp_context *context = answer->context;
+    fp_slurm_offers *list = &answer->list;
+    FP_TRY(fp_list_slurm_offers(list, answer->spec, answer->run, takes_doubtful));
+    if (list->count == 0)
+        return fp_refuse_unfit_groups(answer);
+    *answer->plan = (fp_slurm_plan){.kinds = list->kinds,
+                                    .offers = list->offers,
+                                    .uses_gpus = fp_slurm_uses_gpus(answer->spec)};
+    fp_cluster_spec search = answer->spec->search;
+    search.kinds = list->kinds;
+    search.kind_count = list->count;
+    search.flower.pool = fp_without_slurm_reserve(search.flower.pool);
+    search.flower.ray_overhead = false;
+    const fp_status status =
+        fp_search_clusters(&answer->plan->search, &search, answer->run, context);
+    if (status != FP_OK && fp_unnest_error(context, "machines"))
+        memcpy(context->error.pointer, "/slurm", sizeof "/slurm");
+    return status == FP_DEADLINE_UNREACHABLE ? refuse_late(answer, search) : status;
+}
+
+/* A partition that may not let the user in is tried only if nothing else serves. */
+static fp_status search_surest_first(fp_slurm_answer *answer)
+{
+    bool has_doubts = false;
+    for (const fp_slurm_group *group = answer->list.groups; group; group = group->next)
+        has_doubts |= group->access && group->access->doubt;
+    const size_t mark = fp_mark_remarks(answer->context);
+    const fp_status status = search_offers(answer, false);
+    if (!has_doubts || (status != FP_NO_SAFE_SETTINGS && status != FP_DEADLINE_UNREACHABLE))
+        return status;
+    fp_drop_remarks(answer->context, mark);
+    return search_offers(answer, true);
+}
+
+/* The search knows nodes and kinds of machine, of which a request for Slurm has neither. */
+static void point_at_slurm(fp_context *context, size_t mark)
+{
+    for (fp_warning *warning = context->warnings; warning; warning = warning->next) {
+        if (warning->serial >= mark && strcmp(warning->code, FP_CODE(speed_assumed)) == 0 &&
+            strncmp(warning->pointer, "/machines", strlen("/machines")) == 0)
+            memcpy(warning->pointer, "/speeds", sizeof "/speeds");
+    }
+    fp_point_remarks(context, mark, "machines", fp_at("slurm"));
+    fp_point_remarks(context, mark, "nodes", fp_at("slurm/nodes"));
+}
+
+/* Each part of a sweep is whole turns of the runs side by side, so that the plan's time holds. */
+static void size_array(fp_slurm_plan *plan, const fp_slurm_bounds *bounds, int64_t runs)
+{
+    plan->array_tasks = runs;
+    if ((double)runs <= bounds->submitted.amount)
+        return;
+    const int64_t most = (int64_t)bounds->submitted.amount;
+    plan->array_tasks = most - most % plan->search.best.side_by_side;
+    plan->array_limit = bounds->submitted.source;
 }
 
 fp_status fp_plan_slurm(fp_slurm_plan *plan, const fp_slurm_spec *spec, fp_context *context)
 {
     FP_TRY(fp_check_slurm_spec(spec, context));
+    const size_t mark = fp_mark_remarks(context);
+    fp_run run;
+    FP_TRY(fp_prepare_cluster_run(&run, &spec->search, context));
     fp_slurm_spec whole = *spec;
-    FP_TRY(complete_flower(&whole.search, context));
-    fp_slurm_group *groups;
-    fp_slurm_offers list;
-    FP_TRY(fp_group_slurm_nodes(&groups, &whole, context));
-    FP_TRY(fp_list_slurm_offers(&list, groups, &whole, context));
-    if (list.count == 0)
-        return fp_refuse_unfit_groups(groups, context);
-
-    *plan = (fp_slurm_plan){
-        .kinds = list.kinds, .offers = list.offers, .uses_gpus = fp_slurm_uses_gpus(&whole)};
-    fp_cluster_spec search = whole.search;
-    search.kinds = list.kinds;
-    search.kind_count = list.count;
-    search.flower.pool = fp_without_slurm_reserve(search.flower.pool);
-    const fp_status status = fp_plan_cluster(&plan->search, &search, context);
-    if (status != FP_OK && fp_unnest_error(context, "machines"))
-        memcpy(context->error.pointer, "/slurm", sizeof "/slurm");
-    if (status == FP_DEADLINE_UNREACHABLE)
-        return refuse_late(plan, search, groups, &whole, context);
-    FP_TRY(status);
-
-    FP_TRY(fp_list_slurm_rejections(plan, groups, &whole, context));
-    FP_TRY(fp_find_avoided_nodes(plan, &whole, context));
-    FP_TRY(warn_of_unused(&whole.prices, "prices", groups, context));
-    FP_TRY(warn_of_unused(&whole.speeds, "speeds", groups, context));
-    return warn_of_best(plan, &whole.search.flower, context);
+    whole.search.flower.pool.client = run.workload->client;
+    fp_slurm_answer answer = {.plan = plan, .spec = &whole, .run = &run, .context = context};
+    fp_slurm_access *accesses;
+    FP_TRY(fp_list_slurm_accesses(&accesses, &whole, context));
+    FP_TRY(fp_group_slurm_nodes(&answer.list.groups, accesses, &whole, context));
+    FP_TRY(search_surest_first(&answer));
+    point_at_slurm(context, mark);
+    size_array(plan, &answer.list.origins[plan->search.best.kind].group->bounds, spec->search.runs);
+    FP_TRY(fp_list_slurm_rejections(&answer));
+    FP_TRY(fp_remark_on_slurm_plan(&answer));
+    return fp_place_best_choice(&answer);
 }

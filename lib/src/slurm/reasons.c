@@ -1,20 +1,28 @@
-#include "reasons.h"
-
-#include "base/numbers.h"
-#include "offers.h"
+#include "answer.h"
+#include "choice/bottleneck.h"
+#include "choice/chain.h"
 
 #include <fedplan/duration.h>
 
-/* Where no group makes an offer, the first that has nodes is the one to explain. */
-fp_status fp_refuse_unfit_groups(const fp_slurm_group *groups, fp_context *context)
+#include <string.h>
+
+static fp_path place_of(const fp_slurm_group *group)
 {
-    const fp_slurm_group *group = groups;
-    while (group->shape_count == 0 && group->next)
-        group = group->next;
-    group = group->shape_count ? group : groups;
-    return fp_fail(context, FP_NO_SAFE_SETTINGS, fp_at("slurm"),
-                   "has no partition that can run a client. In \"%.60s\", for %.60s: %s",
-                   group->partition->name, group->machine, group->unfit);
+    return group->access ? fp_describe_access(group->access)
+                         : fp_at("\"%.60s\"", group->partition->name);
+}
+
+/* The most telling group is one that has nodes, or else one whose nodes the user may not use. */
+fp_status fp_refuse_unfit_groups(const fp_slurm_answer *answer)
+{
+    const fp_slurm_group *telling = answer->list.groups;
+    for (const fp_slurm_group *group = telling; group && !telling->access; group = group->next) {
+        if (group->access || (group->is_barred && !telling->is_barred))
+            telling = group;
+    }
+    return fp_fail(answer->context, FP_NO_SAFE_SETTINGS, fp_at("slurm"),
+                   "has no partition that can run a client. In %s, for %.60s: %s",
+                   place_of(telling).text, telling->machine, telling->unfit);
 }
 
 /* Of a group's rejected kinds, the one that came nearest to being chosen. NULL if one was. */
@@ -36,105 +44,143 @@ static const fp_rejected_kind *nearest_of(const fp_slurm_group *group,
     return count == group->offer_count ? nearest : NULL;
 }
 
-static double needed_ms(const fp_rejected_kind *kind, const fp_slurm_spec *spec)
+/* The time limit that the kind's fastest job needs. In a chain, a job need only last for a round.
+ */
+static double needed_ms(const fp_slurm_answer *answer, const fp_rejected_kind *kind)
 {
-    return fp_slurm_time_limit_ms(kind->shortest_ms, spec->time_margin);
+    const fp_run *run = answer->run;
+    const double work_ms = answer->spec->resume
+                               ? run->startup_ms + fp_mean_round_ms(run, kind->shortest_ms)
+                               : kind->shortest_ms;
+    return fp_slurm_time_limit_ms(work_ms, answer->spec->time_margin);
 }
 
-static fp_path describe_excess(const fp_slurm_group *group, const fp_rejected_kind *kind,
-                               const fp_slurm_spec *spec)
+static double allowed_ms(const fp_slurm_answer *answer, const fp_rejected_kind *kind)
 {
-    const double limit_ms = group->partition->max_time_ms;
-    return fp_at("its fastest job needs a time limit of %s, which is %s over the MaxTime of %s",
-                 fp_show_duration(needed_ms(kind, spec)).text,
-                 fp_show_duration(needed_ms(kind, spec) - limit_ms).text,
-                 fp_show_duration(limit_ms).text);
+    return answer->list.offers[kind->kind].max_time_ms;
 }
 
-static const char lift_cap[] = "lift Flower's cap on the clients at once, and set \"uncapped\"";
-
-/* Whether the cap kept the offers smaller than the cohort. */
-static bool is_capped(const fp_slurm_spec *spec)
+static fp_status describe_excess(const char **text, const fp_slurm_answer *answer,
+                                 const fp_rejected_kind *kind)
 {
-    const fp_flower_spec *flower = &spec->search.flower;
-    return !flower->uncapped && fp_slurm_useful_clients(flower) < flower->clients_per_round;
+    const double needs_ms = needed_ms(answer, kind);
+    return fp_format(text, answer->context, "%s needs a time limit of %s, which is %s over %s",
+                     answer->spec->resume ? "a single round" : "its fastest job",
+                     fp_show_duration(needs_ms).text,
+                     fp_show_duration(round(needs_ms - allowed_ms(answer, kind))).text,
+                     answer->list.origins[kind->kind].time_limit);
 }
 
-fp_status fp_refuse_short_partitions(const fp_slurm_plan *plan, const fp_slurm_group *groups,
-                                     const fp_slurm_spec *spec, fp_context *context)
+static fp_path remedy_for_length(const fp_slurm_answer *answer, const fp_rejected_kind *kind)
 {
-    const fp_slurm_group *closest = NULL;
+    const fp_slurm_spec *spec = answer->spec;
+    const fp_workload *workload = answer->run->workload;
+    const bool is_capped = !spec->search.flower.uncapped &&
+                           fp_slurm_useful_clients(spec, workload) < workload->most_at_once;
+    const char *or_lift = is_capped ? ", or lift Flower's cap on the clients at once with "
+                                      "\"uncapped\""
+                                    : "";
+    const fp_machine_kind chained = {.job_ms = allowed_ms(answer, kind) - FP_SLURM_START_MS};
+    const double run_ms = kind->shortest_ms * (1 + spec->time_margin);
+    if (spec->resume ||
+        answer->run->startup_ms + fp_mean_round_ms(answer->run, run_ms) > chained.job_ms)
+        return fp_at("Make a round shorter%s", or_lift);
+    return fp_at("Lower the rounds, or set \"resume\" to split them over %" PRId64
+                 " jobs that go on from a checkpoint%s",
+                 fp_jobs_in_chain(answer->run, &chained, run_ms), or_lift);
+}
+
+fp_status fp_refuse_short_jobs(const fp_slurm_answer *answer)
+{
     const fp_rejected_kind *kind = NULL;
-    double least_ratio = INFINITY;
-    for (const fp_slurm_group *group = groups; group; group = group->next) {
-        const fp_rejected_kind *own = nearest_of(group, &plan->search);
+    for (const fp_slurm_group *group = answer->list.groups; group; group = group->next) {
+        FP_TRY(fp_spend(answer->context, (int64_t)answer->plan->search.rejected_count));
+        const fp_rejected_kind *own = nearest_of(group, &answer->plan->search);
         if (own && own->why == FP_REJECTED_TOO_LONG &&
-            needed_ms(own, spec) / group->partition->max_time_ms < least_ratio) {
-            least_ratio = needed_ms(own, spec) / group->partition->max_time_ms;
-            closest = group;
+            (!kind || needed_ms(answer, own) / allowed_ms(answer, own) <
+                          needed_ms(answer, kind) / allowed_ms(answer, kind)))
             kind = own;
-        }
     }
-    if (!closest)
+    if (!kind)
         return FP_DEADLINE_UNREACHABLE;
-    const double room_ms = fmax(closest->partition->max_time_ms - FP_SLURM_START_MS, 1);
+    const fp_slurm_group *group = answer->list.origins[kind->kind].group;
+    const double own_cap_ms = answer->spec->max_time_ms;
+    const bool is_own_cap =
+        own_cap_ms > 0 && group->bounds.time_ms.amount == own_cap_ms &&
+        answer->list.origins[kind->kind].time_limit == group->bounds.time_ms.source;
+    const char *excess;
+    FP_TRY(describe_excess(&excess, answer, kind));
     return fp_fail(
-        context, FP_DEADLINE_UNREACHABLE, fp_at("slurm"),
-        "has no partition that is long enough. \"%.60s\" comes nearest, on %.60s: %s. That is a "
-        "p95 of %s, plus time_margin and %s to start. Lower the rounds, or split them over %.0f "
-        "jobs that resume from a checkpoint%s%s",
-        closest->partition->name, closest->machine, describe_excess(closest, kind, spec).text,
-        fp_show_duration(kind->shortest_ms).text, fp_show_duration(FP_SLURM_START_MS).text,
-        ceil((needed_ms(kind, spec) - FP_SLURM_START_MS) / room_ms), is_capped(spec) ? ", or " : "",
-        is_capped(spec) ? lift_cap : "");
+        answer->context, FP_DEADLINE_UNREACHABLE, fp_at(is_own_cap ? "max_time_ms" : "slurm"),
+        "%s. %s comes nearest, on %.60s: %s. The run has a p95 of %s, and a job adds "
+        "time_margin and %s to start.%s %s",
+        is_own_cap ? "is too short" : "has no partition that is long enough", place_of(group).text,
+        group->machine, excess, fp_show_duration(kind->shortest_ms).text,
+        fp_show_duration(FP_SLURM_START_MS).text,
+        group->size_limit ? fp_at(" A larger job would pass %s.", group->size_limit).text : "",
+        remedy_for_length(answer, kind).text);
 }
 
-static fp_path what_limits(const fp_cluster_choice *soonest, const fp_slurm_partition *partition,
-                           const fp_slurm_spec *spec)
+static fp_path what_limits_runs(const fp_slurm_answer *answer, const fp_cluster_choice *choice)
 {
-    const fp_flower_plan *settings = &soonest->settings;
-    if (soonest->side_by_side < spec->search.runs)
-        return fp_at("The partition has room for no more runs side by side: make fewer runs");
-    if (settings->at_once >= spec->search.flower.clients_per_round)
-        return fp_at("Each client of a round has a worker already: train less");
-    if (settings->at_once == settings->concurrency_cap)
-        return fp_at("To go faster, %s", lift_cap);
-    return fp_at("%s: train less, or make the client smaller",
-                 soonest->machines_per_run == partition->max_nodes
-                     ? "A job may have no more nodes there (MaxNodes)"
-                     : "The partition has no more such nodes");
+    const fp_slurm_origin *origin = &answer->list.origins[choice->kind];
+    const fp_slurm_bound *running = &origin->group->bounds.running;
+    const int64_t room = answer->list.kinds[choice->kind].max_count / choice->machines_per_run;
+    fp_slurm_bound most = {(double)room, origin->count_limit};
+    fp_tighten(&most, running->amount, running->source);
+    const int64_t own_cap = answer->spec->search.max_side_by_side;
+    if (own_cap > 0 && (double)own_cap <= most.amount)
+        return fp_at(FP_OWN_CAP_ON_RUNS);
+    if (most.source)
+        return fp_at("%s allows no more side by side: make fewer runs", most.source);
+    return fp_at("The partition has room for no more runs side by side: make fewer runs");
 }
 
-fp_status fp_refuse_slurm_deadline(const fp_slurm_plan *plan, const fp_slurm_spec *spec,
-                                   fp_context *context)
+fp_status fp_refuse_slurm_deadline(const fp_slurm_answer *answer)
 {
-    const fp_cluster_choice *soonest = &plan->search.choices[plan->search.choice_count - 1];
-    const fp_slurm_offer *offer = &plan->offers[soonest->kind];
-    return fp_fail(context, FP_DEADLINE_UNREACHABLE, fp_at("deadline_ms"),
-                   "is %s, and the soonest finish is %s, in \"%.60s\" with %" PRId64
+    const fp_cluster_plan *search = &answer->plan->search;
+    const fp_cluster_choice *soonest = &search->choices[search->choice_count - 1];
+    const fp_slurm_group *group = answer->list.origins[soonest->kind].group;
+    const fp_bottleneck bottleneck = {
+        .workers = soonest->settings.at_once,
+        .useful_workers = answer->run->workload->most_at_once,
+        .is_capped = soonest->settings.at_once == soonest->settings.concurrency_cap,
+        .takes_turns = soonest->side_by_side < answer->spec->search.runs,
+        .for_more_runs = what_limits_runs(answer, soonest),
+        .for_more_machines =
+            group->size_limit
+                ? fp_at("A larger job would pass %s: train less", group->size_limit)
+                : fp_at("The partition has no more such nodes: train less, or make the client "
+                        "smaller")};
+    return fp_fail(answer->context, FP_DEADLINE_UNREACHABLE, fp_at("deadline_ms"),
+                   "is %s, and the soonest finish is %s, in %s, on %" PRId64
                    " %.60s node%s for each run and %" PRId64 " side by side. %s",
-                   fp_show_duration(spec->search.deadline_ms).text,
-                   fp_show_duration(soonest->total_ms.p95).text, offer->partition->name,
-                   soonest->machines_per_run, offer->machine, fp_plural(soonest->machines_per_run),
-                   soonest->side_by_side, what_limits(soonest, offer->partition, spec).text);
+                   fp_show_duration(answer->spec->search.deadline_ms).text,
+                   fp_show_duration(soonest->total_ms.p95).text, place_of(group).text,
+                   soonest->machines_per_run, group->machine, fp_plural(soonest->machines_per_run),
+                   soonest->side_by_side, fp_describe_bottleneck(&bottleneck).text);
 }
 
-fp_status fp_list_slurm_rejections(fp_slurm_plan *plan, const fp_slurm_group *groups,
-                                   const fp_slurm_spec *spec, fp_context *context)
+fp_status fp_list_slurm_rejections(const fp_slurm_answer *answer)
 {
+    fp_slurm_plan *plan = answer->plan;
     size_t count = 0;
-    for (const fp_slurm_group *group = groups; group; group = group->next)
+    for (const fp_slurm_group *group = answer->list.groups; group; group = group->next)
         count++;
-    FP_TRY(FP_ALLOC(context, plan->rejected, count));
-    for (const fp_slurm_group *group = groups; group; group = group->next) {
-        FP_TRY(fp_spend(context, (int64_t)plan->search.rejected_count));
+    FP_TRY(FP_ALLOC(answer->context, plan->rejected, count));
+    for (const fp_slurm_group *group = answer->list.groups; group; group = group->next) {
+        FP_TRY(fp_spend(answer->context, (int64_t)plan->search.rejected_count));
         const fp_rejected_kind *kind = group->unfit ? NULL : nearest_of(group, &plan->search);
         const char *reason = kind ? kind->reason : group->unfit;
         if (kind && kind->why == FP_REJECTED_TOO_LONG)
-            FP_TRY(fp_format(&reason, context, "%s", describe_excess(group, kind, spec).text));
+            FP_TRY(describe_excess(&reason, answer, kind));
         if (reason)
             plan->rejected[plan->rejected_count++] =
-                (fp_slurm_rejection){group->partition, group->machine, reason};
+                (fp_slurm_rejection){.partition = group->partition,
+                                     .machine = group->machine,
+                                     .reason = reason,
+                                     .account = group->access ? group->access->account : NULL,
+                                     .qos = group->access ? group->access->qos : NULL};
     }
     return FP_OK;
 }

@@ -3,6 +3,8 @@
 #include "base/check.h"
 #include "pool/pool_check.h"
 
+#include <math.h>
+
 static fp_status check_rates(const fp_resources *rates, fp_context *context)
 {
     FP_TRY(fp_check_resources(rates, FP_MAX_KINDS, context));
@@ -53,10 +55,46 @@ static fp_status check_cluster(const fp_slurm_spec *spec, fp_context *context)
     return FP_OK;
 }
 
+static fp_status check_limits(const fp_slurm_limits *limits, fp_context *context)
+{
+    FP_TRY(fp_check_list(context, "limits", limits->items, limits->count, 0, FP_MAX_SLURM_LIMITS));
+    for (const fp_slurm_limit *limit = limits->items;
+         limit && limit < limits->items + limits->count; limit++) {
+        FP_TRY(fp_check_choice(context, "limits", limit->kind, FP_SLURM_OTHER_LIMIT));
+        FP_TRY(fp_check_real(context, "limits", limit->amount, 0, INFINITY));
+        if (!limit->text)
+            return fp_fail(context, FP_INVALID, fp_at("limits"), "must each have a text");
+    }
+    return FP_OK;
+}
+
+static fp_status check_accounting(const fp_slurm_accounting *accounting, fp_context *context)
+{
+    FP_TRY(
+        fp_check_list(context, "qos", accounting->qos, accounting->qos_count, 0, FP_MAX_SLURM_QOS));
+    FP_TRY(fp_check_list(context, "associations", accounting->associations,
+                         accounting->association_count, 0, FP_MAX_SLURM_ASSOCIATIONS));
+    for (size_t i = 0; i < accounting->qos_count; i++) {
+        if (!accounting->qos[i].name)
+            return fp_fail(context, FP_INVALID, fp_at("qos/%zu/name", i), "is required");
+        FP_TRY_IN(context, fp_at("qos/%zu", i), check_limits(&accounting->qos[i].limits, context));
+    }
+    for (size_t i = 0; i < accounting->association_count; i++) {
+        const fp_slurm_association *row = &accounting->associations[i];
+        if (!row->account)
+            return fp_fail(context, FP_INVALID, fp_at("associations/%zu/account", i),
+                           "is required");
+        FP_TRY_IN(context, fp_at("associations/%zu", i), check_limits(&row->limits, context));
+    }
+    return FP_OK;
+}
+
 fp_status fp_check_slurm_spec(const fp_slurm_spec *spec, fp_context *context)
 {
     const fp_pool_spec *pool = &spec->search.flower.pool;
     FP_TRY(fp_check_real(context, "time_margin", spec->time_margin, 0, 10));
+    FP_TRY(fp_check_real(context, "max_time_ms", spec->max_time_ms, 0, FP_MAX_MS));
+    FP_TRY_IN(context, fp_at("accounting"), check_accounting(&spec->accounting, context));
     FP_TRY_IN(context, fp_at("prices"), check_rates(&spec->prices, context));
     FP_TRY_IN(context, fp_at("speeds"), check_rates(&spec->speeds, context));
     for (size_t i = 0; i < spec->speeds.count; i++)

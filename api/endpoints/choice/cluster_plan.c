@@ -63,7 +63,6 @@ static fp_status choose_machines(api_choice_answer *answer, fp_cluster_spec *sea
         kinds[i].node = cluster->nodes[i];
     }
     FP_TRY(check_prices(&search->unpriced, request, context));
-    search->flower.ray_overhead = true;
     answer->kinds = search->kinds = kinds;
     search->kind_count = request->machine_count;
     FP_TRY(fp_plan_cluster(&answer->plan, search, context));

@@ -48,6 +48,7 @@ fp_status fp_plan_cluster(fp_cluster_plan *plan, const fp_cluster_spec *spec, fp
 {
     *plan = (fp_cluster_plan){0};
     fp_cluster_spec whole = *spec;
+    whole.flower.ray_overhead = true;
     FP_TRY(list_as_nodes(&whole, context));
     const size_t mark = fp_mark_remarks(context);
     fp_run run;

@@ -127,18 +127,28 @@ def forecast(sizes):
     yield race_forecast(sizes, trials=100, turns=3, least=20)
 
 
-def search():
+def race_search(offer, work):
     """The single forecast is that of the search's best choice, so each checks the other."""
-    offer = samples.offer(500)
     with Server() as server:
         best = server.post("/v1/cluster-plan", offer).json["best"]
         kind = next(kind for kind in offer["machines"] if kind["name"] == best["machine"])
         node = {key: kind[key] for key in ("num_cpus", "num_gpus", "memory", "gpu_memory")}
-        single = {**offer["run"], "flower": {"client": offer["client"], "nodes": [
-            {**node, "count": best["machines_per_run"]}]}}
+        single = {**offer["run"], "speed": kind.get("speed", 1), "flower": {
+            "client": offer["client"], "ray_overhead": True,
+            "nodes": [{**node, "count": best["machines_per_run"]}]}}
         assert server.post("/v1/run-plan", single).json["wall_clock"]["total_ms"] == best["run_ms"]
         ratio, times_ms, _, _ = race(lambda: ask(server, "cluster-plan", orjson.dumps(offer)),
                                      lambda: ask(server, "run-plan", orjson.dumps(single)))
-    yield Row("`cluster-plan` over 500 kinds of up to 16 machines", "One forecast of the same run",
-              f"{ratio:.1f} times the time ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})",
-              *at_most(ratio, 40))
+    return Row(work, "One forecast of the same run",
+               f"{ratio:.1f} times the time ({times_ms[0]:.0f} ms against {times_ms[1]:.0f})",
+               *at_most(ratio, 40))
+
+
+def search():
+    offer = samples.offer(500)
+    yield race_search(offer, "`cluster-plan` over 500 kinds of up to 16 machines")
+    run = {"pilot": samples.trace(5), "training": {"rounds": 200}, "cost": {"gpu_share": 0.3},
+           "model_bytes": "20MB", "evaluate": {"fraction": 0.05, "cost": {"per_row_ms": 0.05}}}
+    machines = [{**kind, "speed": 1 + index % 7 / 4} for index, kind in enumerate(offer["machines"])]
+    yield race_search({**offer, "run": run, "machines": machines},
+                      "The same from a pilot, with evaluation, shared GPUs and seven speeds")

@@ -13,7 +13,7 @@ static const fp_slurm_partition partition = {.name = "p", .nodes = &member, .nod
 static fp_slurm_spec one_node(void)
 {
     static const int64_t rows[] = {1};
-    gpus = (fp_slurm_gpus){"t4", 2};
+    gpus = (fp_slurm_gpus){.type = "t4", .count = 2};
     member = 0;
     fp_slurm_spec spec = {.layouts = &layout, .partitions = &partition, .partition_count = 1};
     spec.search.runs = 1;

@@ -180,6 +180,7 @@ static enum MHD_Result answer(exchange *current)
     if (current->stage == STAGE_BODY) {
         current->stage = STAGE_ANSWER;
         current->answered = current->reply.problem != API_NO_PROBLEM;
+        api_buffer_trim(&current->body);
         request->body = current->body.bytes;
         request->body_bytes = current->body.used_bytes;
     }

@@ -35,7 +35,7 @@ def test_each_large_form_reads_as_the_tree_does(server):
     assert through_tree["pilot"]["jobs"] == 2000
     jobs_first = [{"jobs": record["jobs"], **record} for record in RECORDS]
     for pilot in [RECORDS, TEXT, "\ufeff" + TEXT.replace("\n", "\r\n"), text_of(jobs_first),
-                  json.dumps(RECORDS, indent=2)]:
+                  json.dumps(RECORDS, indent=2), TEXT.replace("jobs", "\\u006aobs")]:
         assert plan(server, pilot).json == through_tree
 
 

@@ -5,21 +5,14 @@
 #include <fedplan/limits.h>
 
 #include <math.h>
-#include <string.h>
 
-/* A recorder may well write a process id as a number. A name is copied, to outlast its tree. */
+/* A recorder may well write a process id as a number. */
 static fp_status decode_name(void *member, json_t *value, const api_field *field,
                              fp_context *context)
 {
     if (json_is_number(value))
         return fp_format(member, context, "%s", fp_show_real(json_number_value(value)).text);
-    const char *name;
-    FP_TRY(api_decode_text(&name, value, field, context));
-    char *copy = fp_arena_bytes(&context->arena, strlen(name) + 1);
-    if (!copy)
-        return FP_NO_MEMORY;
-    *(const char **)member = memcpy(copy, name, strlen(name) + 1);
-    return FP_OK;
+    return api_decode_text(member, value, field, context);
 }
 
 /*

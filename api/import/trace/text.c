@@ -12,7 +12,8 @@
 #include <string.h>
 
 enum {
-    MOST_SHOWN_BYTES = 60
+    MOST_SHOWN_BYTES = 60,
+    REMEMBERED_NAMES = 1024,
 };
 
 /* A place among the records of a text. */
@@ -26,6 +27,9 @@ typedef struct trace_reader {
     api_span text;
     bool in_body; /* the text is a list in a request's body, where a pointer can name a record */
     fp_trace *trace;
+    fp_trace_job *free_jobs; /* what is left of the one array that holds all jobs */
+    size_t free_job_count;
+    const char *names[REMEMBERED_NAMES]; /* by their hash */
     bool is_no_json; /* the record that failed, as against one with a wrong value */
     json_error_t error;
     fp_context *context;
@@ -71,18 +75,16 @@ static api_span find_jobs(api_span record, const fp_context *context)
     return (api_span){record.end, record.end};
 }
 
-static fp_status count_records(size_t *records, api_span text, fp_context *context)
+static fp_status count_records(size_t *records, size_t *jobs, api_span text, fp_context *context)
 {
-    size_t jobs = 0;
     api_span record;
-    *records = 0;
+    *records = *jobs = 0;
     for (record_walk walk = {.rest = text}; take_record(&record, &walk, context); ++*records)
-        jobs += api_count_items(find_jobs(record, context), context);
+        *jobs += api_count_items(find_jobs(record, context), context);
     FP_TRY(fp_check_stop(context));
-    return fp_check_trace_size(*records, jobs, context);
+    return fp_check_trace_size(*records, *jobs, context);
 }
 
-/* The tree lasts until the next call. */
 static fp_status parse(json_t **tree, api_span piece, size_t flags, trace_reader *reader)
 {
     FP_TRY(fp_check_stop(reader->context));
@@ -94,26 +96,59 @@ static fp_status parse(json_t **tree, api_span piece, size_t flags, trace_reader
                            "is no JSON (%s): remove or mend it", reader->error.text);
 }
 
-static fp_status read_job(fp_trace_job *job, api_span text, trace_reader *reader)
+/* A name must outlast its tree. Most were seen before, and share that copy. */
+static fp_status keep_name(const char **name, trace_reader *reader)
+{
+    if (!*name)
+        return FP_OK;
+    size_t hash = 0;
+    for (const char *at = *name; *at; at++)
+        hash = hash * 31 + (unsigned char)*at;
+    const char **kept = &reader->names[hash % REMEMBERED_NAMES];
+    if (!*kept || strcmp(*kept, *name) != 0)
+        FP_TRY(fp_format(kept, reader->context, "%s", *name));
+    *name = *kept;
+    return FP_OK;
+}
+
+static fp_status read_job(fp_trace_job *job, json_t *tree, trace_reader *reader)
+{
+    FP_TRY(api_decode_object(job, tree, &api_trace_job_schema, reader->context));
+    FP_TRY(keep_name(&job->host, reader));
+    return keep_name(&job->worker, reader);
+}
+
+static fp_status parse_job(fp_trace_job *job, api_span text, trace_reader *reader)
 {
     json_t *tree;
     api_json_heap_empty();
     FP_TRY(parse(&tree, text, JSON_DECODE_ANY, reader));
-    return api_decode_object(job, tree, &api_trace_job_schema, reader->context);
+    return read_job(job, tree, reader);
 }
 
-static fp_status read_jobs(fp_trace_phase *phase, api_span inside, trace_reader *reader)
+static fp_status parse_jobs(fp_trace_phase *phase, api_span inside, trace_reader *reader)
 {
-    fp_context *context = reader->context;
-    const size_t count = api_count_items(inside, context);
-    fp_trace_job *jobs;
-    FP_TRY(FP_ALLOC(context, jobs, count));
-    api_items items = api_items_of(inside, context);
+    phase->jobs = reader->free_jobs;
+    api_items items = api_items_of(inside, reader->context);
     api_span item;
-    for (size_t i = 0; i < count && api_take_item(&item, &items); i++)
-        FP_TRY_IN(context, fp_at("jobs/%zu", i), read_job(&jobs[i], item, reader));
+    for (phase->job_count = 0; reader->free_job_count > 0 && api_take_item(&item, &items);
+         phase->job_count++) {
+        reader->free_job_count--;
+        FP_TRY_IN(reader->context, fp_at("jobs/%zu", phase->job_count),
+                  parse_job(reader->free_jobs++, item, reader));
+    }
+    return FP_OK;
+}
+
+/* Jobs that find_jobs did not see, as under a key with an escape in it, are in the record's tree.
+ */
+static fp_status keep_listed_jobs(fp_trace_phase *phase, const json_t *list, trace_reader *reader)
+{
+    fp_trace_job *jobs;
+    FP_TRY(FP_ALLOC(reader->context, jobs, phase->job_count));
+    for (size_t i = 0; i < phase->job_count; i++)
+        FP_TRY(read_job(&jobs[i], json_array_get(list, i), reader));
     phase->jobs = jobs;
-    phase->job_count = count;
     return FP_OK;
 }
 
@@ -134,8 +169,8 @@ static fp_status read_record(fp_trace_phase *phase, api_span record, size_t flag
     json_t *tree;
     FP_TRY(parse(&tree, record, flags, reader));
     FP_TRY(api_decode_object(phase, tree, &api_trace_phase_schema, context));
-    if (jobs.at < jobs.end)
-        FP_TRY(read_jobs(phase, jobs, reader));
+    FP_TRY(phase->job_count > 0 ? keep_listed_jobs(phase, json_object_get(tree, "jobs"), reader)
+                                : parse_jobs(phase, jobs, reader));
     return fp_check_trace_phase(phase, context);
 }
 
@@ -183,7 +218,8 @@ static fp_status read_records(void *job)
     fp_trace *trace = reader->trace;
     size_t count;
     fp_trace_phase *phases;
-    FP_TRY(count_records(&count, reader->text, reader->context));
+    FP_TRY(count_records(&count, &reader->free_job_count, reader->text, reader->context));
+    FP_TRY(FP_ALLOC(reader->context, reader->free_jobs, reader->free_job_count));
     FP_TRY(FP_ALLOC(reader->context, phases, count));
     *trace = (fp_trace){.phases = phases};
     record_walk walk = {.rest = reader->text};

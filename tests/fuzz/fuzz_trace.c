@@ -1,4 +1,5 @@
-/* One text as the pilot of a forecast and of Flower's settings, seeded with real traces. */
+/* One text as the pilot of a forecast and of Flower's settings, and as a running job's trace,
+ * seeded with real traces. */
 #include "api/text_request.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
@@ -10,5 +11,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
     fuzz_text_request("/v1/flower-settings",
                       "{\"pilot\": @, \"nodes\": [{\"num_cpus\": 8, \"memory\": \"8Gi\"}]}", bytes,
                       count);
+    fuzz_text_request("/v1/run-progress", "{\"trace\": @, \"rounds\": 50}", bytes, count);
     return 0;
 }

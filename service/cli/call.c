@@ -32,6 +32,7 @@ static void read_body(api_buffer *body, size_t limit_bytes)
             return;
         api_buffer_keep(body, room + fread(room, 1, BLOCK_BYTES, stdin));
     }
+    api_buffer_trim(body);
 }
 
 /* `method` is NULL if none was typed. It may wait, and then says what for. */

@@ -41,6 +41,10 @@ static const long_plan long_plans[] = {
     {"/v1/run-plan",
      .start = "{\"workers\":3,\"rows\":[1,5,9,2],\"cost\":{\"per_row_ms\":1},\"trials\":3,"
               "\"training\":{\"mode\":\"async\",\"updates\":900,\"concurrency\":3}}"},
+    {"/v1/run-progress",
+     .start = "{\"trace\":[{\"round\":2,\"phase\":\"train\",\"start_ms\":0,\"end_ms\":9,\"jobs\":[",
+     "{\"client\":%d,\"start_ms\":1,\"end_ms\":8},", 2000,
+     "{\"client\":0,\"start_ms\":1,\"end_ms\":8}]}]}"},
     {"/v1/cluster-plan",
      .start = "{\"machines\":[{\"num_cpus\":2,\"max_count\":3}],\"run\":{\"rows\":[1,5,9,2],"
               "\"cost\":{\"per_row_ms\":1},\"trials\":3,\"training\":{\"rounds\":50}}}"},

@@ -1,4 +1,4 @@
-"""Traces of runs that are simulated here, apart from fedplan, so that their true length is known."""
+"""Traces of runs that are simulated here, apart from fedplan, so their true length is known."""
 import heapq
 import random
 

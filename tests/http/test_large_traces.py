@@ -1,4 +1,4 @@
-"""A large trace is read in pieces: as a small one is, in little memory, or with a fitting refusal."""
+"""A large trace reads as a small one does, in little memory, or gets a refusal that suits it."""
 import json
 
 import pytest

@@ -68,8 +68,8 @@ def test_clients_that_differ_are_not_taken_for_drift(server):
 @pytest.mark.parametrize("factors", [[2] * 5, [1.5] * 6, [3, 2.5, 2, 1.6, 1.3], [1.6]])
 def test_a_longer_pilot_allows_for_a_longer_warm_up(server, factors):
     by_round = dict(enumerate(factors, 2))
-    pairs = Pairs(server, lambda seed: {"clients": 10, "round_factor": lambda n: by_round.get(n, 1)},
-                  seeds=4, pilot_rounds=10)
+    recipe = {"clients": 10, "round_factor": lambda number: by_round.get(number, 1)}
+    pairs = Pairs(server, lambda seed: recipe, seeds=4, pilot_rounds=10)
     assert set(pairs.warmups()) == {1 + len(factors)}
     assert max(map(abs, pairs.misses)) < 0.03
 

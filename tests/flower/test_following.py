@@ -7,6 +7,8 @@ import weakref
 import numpy as np
 import pytest
 from flwr.app import ArrayRecord, ConfigRecord, Message, RecordDict
+from flwr.common import FitIns, Parameters
+from flwr.server.compat.grid_client_proxy import compat
 from flwr.serverapp.strategy import FedAdam, FedAvg
 from following_app.client_app import client_app
 from following_app.server_app import first_model, values_of
@@ -109,6 +111,14 @@ def test_a_resumed_run_goes_on_at_its_round_of_the_plan(tmp_path, strategy):
     assert values_of(run(Grid()).arrays) == train(Grid(), plan, strategy())
 
 
+def test_a_strategy_of_the_older_server_is_refused(caplog):
+    grid = follow_cohorts(Grid(), plan_of(SYNC))
+    content = compat.fitins_to_recorddict(FitIns(Parameters([], ""), {}), keep_input=True)
+    with pytest.raises(TypeError):
+        grid.send_and_receive([Message(content, grid.get_node_ids()[0], "train", group_id="1")])
+    assert "flwr.serverapp.strategy" in caplog.text
+
+
 def test_deployed_nodes_are_asked_for_their_numbers():
     plan, app = plan_of(SYNC), client_app()
     with pytest.raises(ValueError, match=r"tell_partition\(app\)"):
@@ -153,6 +163,7 @@ def test_updates_come_as_planned_and_from_their_versions(buffer, ahead):
         assert version - update.version == update.staleness
         seen.append((update.metrics["num-examples"] - 10, update.client, update.staleness,
                      update.device_ms))
+        update.base.clear()
         version += update.ends_version
         model["0"] = ArrayRecord([np.full(1, float(version))])["0"]
     assert seen == [(event["client"], event["client"], event["staleness"], event["device_end_ms"])
@@ -184,7 +195,7 @@ def test_a_version_is_held_only_until_its_last_update():
     events = updates_of(plan)
     gc.freeze()  # Each collection is then quick.
     for update in replay_updates(Grid(), plan, first_model):
-        bases[update.version] = weakref.ref(update.base)
+        bases[update.version] = weakref.ref(update.base["0"])
         gc.collect()
         needed = {event["version"] for event in events[update.arrival:]}
         assert {version for version in bases if bases[version]() is not None} <= needed

@@ -17,7 +17,7 @@ from flwr.serverapp.strategy import FedAdam, FedAvg
 from following_app.server_app import first_model, values_of
 from in_process import CutOff, Grid, unseeded
 
-from fedplan.flower import CheckpointError, _log, _nodes, start_resumable
+from fedplan.flower import CheckpointError, _log, _nodes, flush, record_phases, start_resumable
 from harness import ROOT
 
 SAMPLING = {"fraction_train": 0.4, "fraction_evaluate": 0.3}
@@ -126,6 +126,18 @@ def test_the_variable_names_the_folder_and_a_finished_run_trains_no_more(tmp_pat
     first, again = run(None), run(None, grid=(grid := Grid()))
     assert all_of(again) == all_of(first) and grid.sent["train"] == []
     assert os.listdir(tmp_path / "new" / "run 1") == ["checkpoint.zip"]
+
+
+def test_a_pilot_leaves_nothing_for_the_real_run_to_go_on_from(tmp_path):
+    run(tmp_path / "run", grid=record_phases(Grid(), tmp_path / "trace", sample=lambda *_: 2))
+    assert flush(60) and os.listdir(tmp_path) == ["trace"]
+
+
+def test_a_secret_is_not_stored_and_may_change(tmp_path):
+    run(tmp_path, grid=Grid(run_config={"api-key": "first-secret"}))
+    assert b"first-secret" not in (tmp_path / "checkpoint.zip").read_bytes()
+    run(tmp_path, grid=(grid := Grid(run_config={"api-key": "second"})))
+    assert grid.sent["train"] == []
 
 
 def test_a_run_can_be_given_more_rounds(tmp_path):

@@ -10,6 +10,7 @@ from typing import Any
 
 from ._classes import flower_class
 from ._events import Plan, read_plan
+from ._log import warn_once
 from ._messages import phase_of
 from ._nodes import nodes_of_plan
 from ._ordered_grid import OrderedGrid
@@ -39,9 +40,8 @@ class CohortGrid(OrderedGrid):
         self._next_round = 1
         # By phase and round: each client that gets a message, and whether its reply is used.
         self._cohorts: dict[tuple[str, int], dict[int, bool]] = collections.defaultdict(dict)
-        self._planned_phases = {"train"}
-        if "evaluate" in plan:
-            self._planned_phases.add("evaluate")
+        # Events name their phase only in a plan that has an evaluation.
+        self._plans_evaluation = "phase" in plan["events"][0]
         for event in plan["events"]:
             is_dropout = event.get("worker") is None
             if not event["dropped"] or (train_late and not is_dropout):
@@ -57,8 +57,9 @@ class CohortGrid(OrderedGrid):
     def send_and_receive(self, messages: Iterable[Any], **options: Any) -> list[Any]:
         messages = list(messages)
         phase = phase_of(messages[0]) if messages else None
-        if phase is None or phase not in self._planned_phases:
+        if phase is None or (phase == "evaluate" and not self._plans_evaluation):
             return super().send_and_receive(messages, **options)
+        _refuse_older_server(messages[0])
         number = self._round_of(messages[0], phase)
         if number > self.rounds:
             raise ValueError(f"The plan has {self.rounds} rounds, and the strategy began round "
@@ -92,6 +93,15 @@ class CohortGrid(OrderedGrid):
                 first.content, self._nodes[client], first.metadata.message_type,
                 ttl=first.metadata.ttl, group_id=first.metadata.group_id)
         return [made_for[self._nodes[client]] for client in clients]
+
+
+def _refuse_older_server(message: Any) -> None:
+    """That server expects a reply from just the nodes that it sampled, and hides exceptions."""
+    if "fitins.parameters" in message.content:
+        complaint = ("follow_cohorts needs a strategy from flwr.serverapp.strategy, and this one "
+                     "is from the older flwr.server.strategy.")
+        warn_once(complaint)
+        raise TypeError(complaint)
 
 
 def _round_ends_ms(plan: Mapping[str, Any]) -> list[float]:

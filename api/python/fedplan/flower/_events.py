@@ -10,9 +10,8 @@ Plan = Mapping[str, Any] | str | os.PathLike[str]
 
 def read_plan(plan: Plan, *, is_async: bool) -> Mapping[str, Any]:
     """Takes the reply, or the file that holds it. Raises ValueError unless it can be followed."""
-    if isinstance(plan, Mapping):
-        reply: Any = plan
-    else:
+    reply: Any = plan
+    if isinstance(plan, (str, os.PathLike)):
         try:
             reply = json.loads(Path(plan).expanduser().read_bytes())
         except ValueError as error:

@@ -31,26 +31,31 @@ def tell_partition(app: Any) -> None:
     app.query(_ACTION)(answer)
 
 
-def is_simulated(grid: Any) -> bool:
+def _is_simulated(grid: Any) -> bool:
     return isinstance(getattr(getattr(grid, "state", None), "nodes", None), dict)
 
 
-def simulated_nodes(grid: Any, expected: int | None) -> list[int]:
-    """Each client's node id, once `expected` are registered or no more come."""
-    patience_s = _BURST_PAUSE_S if expected is None else _LONGEST_BURST_PAUSE_S
+def simulated_nodes(grid: Any, expected: int = 0) -> list[int]:
+    """Each client's node id, once `expected` are registered or no more come.
+
+    The list is empty for a Grid that is no simulation's.
+    """
+    if not _is_simulated(grid):
+        return []
+    patience_s = _LONGEST_BURST_PAUSE_S if expected else _BURST_PAUSE_S
     count, grew_at = 0, time.monotonic()
     while True:
         online = set(grid.get_node_ids())
         if len(online) > count or not online:
             count, grew_at = len(online), time.monotonic()
-        elif count >= (expected or count + 1) or time.monotonic() - grew_at > patience_s:
+        elif 0 < expected <= count or time.monotonic() - grew_at > patience_s:
             return [node for node in list(grid.state.nodes) if node in online]
         time.sleep(_POLL_S)
 
 
 def nodes_of_plan(grid: Any, clients: int, timeout_s: float | None) -> list[int]:
     """The node id of each of a plan's clients."""
-    if not is_simulated(grid):
+    if not _is_simulated(grid):
         return _ask_nodes(grid, clients, timeout_s)
     nodes = simulated_nodes(grid, clients)
     if len(nodes) != clients:

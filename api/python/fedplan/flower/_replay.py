@@ -95,14 +95,15 @@ def _updates(jobs: "_Jobs", model: Callable[[], Any], buffer: int) -> Iterator[U
         if arrival % buffer == 0 and arrival // buffer in last_arrival_from:
             versions[arrival // buffer] = _snapshot(model())
         yield Update(arrival, event["client"], event["version"], event["staleness"],
-                     event["device_end_ms"], (arrival + 1) % buffer == 0,
-                     versions[event["version"]], jobs.take_reply(arrival, versions))
+                     device_ms=event["device_end_ms"], ends_version=(arrival + 1) % buffer == 0,
+                     base=_snapshot(versions[event["version"]]),
+                     reply=jobs.take_reply(arrival, versions))
         if last_arrival_from[event["version"]] == arrival:
             del versions[event["version"]]
 
 
 def _snapshot(arrays: Any) -> Any:
-    """The caller may go on to put other arrays into its own record. Their bytes never change."""
+    """The caller may change or empty a record that it holds. The arrays in it stay shared."""
     record_class = flower_class("ArrayRecord")
     return record_class(dict(arrays) if isinstance(arrays, record_class) else arrays)
 

@@ -17,7 +17,7 @@ from typing import Any
 from ._checkpoint import Checkpoint
 from ._classes import flower_class
 from ._log import warn_once
-from ._nodes import is_simulated, simulated_nodes
+from ._nodes import simulated_nodes
 from ._ordered_grid import OrderedGrid
 from ._run_state import (first_difference, identify_run, random_state, restore_random,
                          restore_strategy, strategy_state)
@@ -46,34 +46,23 @@ def start_resumable(strategy: Any, grid: Any, initial_arrays: Any, num_rounds: i
     run = _Run(strategy, initial_arrays, strategies.Result(), seed,
                [leave_out] if isinstance(leave_out, str) else leave_out,
                {"train": train_config, "evaluate": evaluate_config})
-    run_config = context.run_config if context else _typed_run_config(grid)
-    header: dict[str, Any] = {"rounds": num_rounds, "run": identify_run(
-        strategy, initial_arrays, run_config,
+    identity = identify_run(
+        strategy, initial_arrays, context.run_config if context else _typed_run_config(grid),
         {"argument": {"seed": seed}, "train_config": run.configs["train"],
-         "evaluate_config": run.configs["evaluate"]})}
-
-    folder = folder or os.environ.get("FEDPLAN_CHECKPOINTS")
-    checkpoint = Checkpoint(folder) if folder else None
-    stored = checkpoint.read_header() if checkpoint else None
-    if checkpoint and stored:
-        _check_same_run(checkpoint, stored, header)
-    expected_clients = stored["clients"] if stored else None
-    nodes = simulated_nodes(grid, expected_clients) if is_simulated(grid) else []
-    header["clients"] = len(nodes)
-
+         "evaluate_config": run.configs["evaluate"]})
     strategy.summary()
-    done = 0
-    if checkpoint and stored:
-        if stored["clients"] != len(nodes):
-            raise checkpoint.refusal(f"is another run's: it has {stored['clients']} simulated "
-                                     f"clients, and this run has {len(nodes)}")
+
+    checkpoint = _choose_checkpoint(folder, grid)
+    if checkpoint and (stored := checkpoint.read_header()):
         done = stored["round"]
+        nodes = _check_same_run(checkpoint, stored, identity, num_rounds, grid)
         run.restore(*checkpoint.read_body(nodes))
-        _flower_log.info("fedplan: Going on after round %d of %d, from %s", done, num_rounds,
-                         checkpoint.path)
+        _flower_log.info("fedplan: Going on after round %d of %d", done, num_rounds)
+        if done == num_rounds:
+            warn_once(f"{checkpoint.path} is of a finished run, so nothing is trained. For a new "
+                      "run, delete it or name another folder.")
     else:
-        _flower_log.info("fedplan: %s", f"The checkpoint is {checkpoint.path}" if checkpoint else
-                         "No checkpoint is kept, since FEDPLAN_CHECKPOINTS names no folder")
+        done, nodes = 0, simulated_nodes(grid)
         run.evaluate_on_server(0, evaluate_fn)
 
     ordered = OrderedGrid(grid, nodes)
@@ -84,8 +73,9 @@ def start_resumable(strategy: Any, grid: Any, initial_arrays: Any, num_rounds: i
         run.play_round(number, ordered, timeout)
         run.evaluate_on_server(number, evaluate_fn)
         if checkpoint:
+            header = {"run": identity, "rounds": num_rounds, "clients": len(nodes), "round": number}
             try:
-                checkpoint.write({**header, "round": number}, run.metric_lines, run.state(), nodes)
+                checkpoint.write(header, run.metric_lines, run.state(), nodes)
             except OSError as error:
                 warn_once(f"Could not write {checkpoint.path}: {error.strerror}. Training goes on, "
                           "and the last checkpoint stays.")
@@ -97,11 +87,30 @@ def _typed_run_config(grid: Any) -> Any:
     return getattr(getattr(grid, "run", None), "override_config", {})
 
 
-def _check_same_run(checkpoint: Checkpoint, stored: dict[str, Any], own: dict[str, Any]) -> None:
-    if difference := first_difference(stored["run"], stored["rounds"], own["run"], own["rounds"]):
+def _choose_checkpoint(folder: str | os.PathLike[str] | None, grid: Any) -> Checkpoint | None:
+    if getattr(grid, "_sampler", None):  # The real run must not go on from a recorder's sample.
+        _flower_log.info("fedplan: No checkpoint is kept, since this is a pilot")
+    elif folder := folder or os.environ.get("FEDPLAN_CHECKPOINTS"):
+        checkpoint = Checkpoint(folder)
+        _flower_log.info("fedplan: The checkpoint is %s", checkpoint.path)
+        return checkpoint
+    else:
+        _flower_log.info("fedplan: No checkpoint is kept, since FEDPLAN_CHECKPOINTS is not set")
+    return None
+
+
+def _check_same_run(checkpoint: Checkpoint, stored: dict[str, Any], identity: dict[str, str],
+                    rounds: int, grid: Any) -> list[int]:
+    """Returns the simulated nodes, since their number is part of the check."""
+    if difference := first_difference(stored["run"], stored["rounds"], identity, rounds):
         raise checkpoint.refusal(f"is another run's: {difference}")
-    if stored["round"] > own["rounds"]:
-        raise checkpoint.refusal(f"is at round {stored['round']}, past this run's {own['rounds']}")
+    if stored["round"] > rounds:
+        raise checkpoint.refusal(f"is at round {stored['round']}, past this run's {rounds}")
+    nodes = simulated_nodes(grid, stored["clients"])
+    if len(nodes) != stored["clients"]:
+        raise checkpoint.refusal(f"is another run's: it has {stored['clients']} simulated clients, "
+                                 f"and this run has {len(nodes)}")
+    return nodes
 
 
 class _Run:
@@ -109,8 +118,8 @@ class _Run:
 
     def __init__(self, strategy: Any, arrays: Any, result: Any, seed: int | None,
                  leave_out: Collection[str], configs: dict[str, Any]) -> None:
-        self.strategy, self.arrays, self.result, self.leave_out = (strategy, arrays, result,
-                                                                   leave_out)
+        self.strategy, self.leave_out = strategy, leave_out
+        self.arrays, self.result = arrays, result
         # A strategy may change these as it goes, as one that lowers the learning rate does.
         self.configs = {phase: flower_class("ConfigRecord")() if config is None else config
                         for phase, config in configs.items()}

@@ -12,6 +12,7 @@ from typing import Any
 
 from ._checkpoint import why_not_storable
 from ._log import warn_once
+from ._run_config import without_secrets
 
 _RUN_CONFIG = "run config "
 
@@ -95,7 +96,7 @@ def identify_run(strategy: Any, arrays: Any, run_config: Mapping[str, Any],
                 facts[f"strategy's {name}"] = float(value)
     facts.update({f"array {name}": f"{array.dtype}{list(array.shape)}"
                   for name, array in arrays.items()})
-    facts.update({_RUN_CONFIG + key: value for key, value in run_config.items()})
+    facts.update({_RUN_CONFIG + key: value for key, value in without_secrets(run_config).items()})
     for group, values in settings.items():
         facts.update({f"{group} {key}": value for key, value in values.items()})
     return {name: json.dumps(value, default=repr) for name, value in facts.items()}

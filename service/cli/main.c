@@ -12,7 +12,8 @@ static int run_command(server *self, fp_context *context)
     if (!words[0])
         return serve(self, context);
     if (strcmp(words[0], "call") != 0)
-        return complain(EXIT_USAGE, "the only command is \"call\": see --help");
+        return complain(EXIT_USAGE, "the only command of this program is \"call\". For pilot, plan "
+                                    "and run, install the Python package with deploy/install");
     if (!words[1] || (words[2] && words[3]))
         return complain(EXIT_USAGE, "call takes [METHOD] PATH, as in: fedplan call /v1/pool-size");
     return words[2] ? call(self, words[1], words[2]) : call(self, NULL, words[1]);

@@ -2,11 +2,26 @@
 #include "child_protocol.h"
 #include "topology_child.h"
 
+#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+
+/* The server's sockets must not stay open here. closefrom() would need glibc 2.34. */
+static bool close_inherited_files(void)
+{
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        const long file = strtol(entry->d_name, NULL, 10);
+        if (file > LIFELINE_FILENO && file != dirfd(folder))
+            close((int)file);
+    }
+    return closedir(folder) == 0;
+}
 
 /* What the process has mapped before it starts work. A sanitizer makes that terabytes. */
 static bool measure_data(size_t *bytes)
@@ -51,7 +66,7 @@ int topology_child_main(void)
 {
     /* With no plugin, a file reads the same wherever fedplan runs, and no driver is loaded. */
     child_request request;
-    if (clearenv() != 0 || setenv("HWLOC_PLUGINS_PATH", "", 1) != 0 ||
+    if (!close_inherited_files() || clearenv() != 0 || setenv("HWLOC_PLUGINS_PATH", "", 1) != 0 ||
         !read_all(STDIN_FILENO, &request, sizeof request) ||
         !limit_self(request.memory_limit_bytes))
         return EXIT_FAILURE;

@@ -13,6 +13,7 @@
 enum {
     CHILD_CPU_LIMIT_S = 2,
     CHILD_WALL_LIMIT_S = 10,
+    LIFELINE_FILENO = STDERR_FILENO + 1, /* a pipe that closes when the child ends */
 };
 
 /* The source's text follows it. */

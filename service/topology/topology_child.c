@@ -19,11 +19,10 @@ enum {
     SMALL_MACHINE_PUS = 2048,
     LARGE_MACHINE_PUS = 8192,
     LARGE_MACHINE_BYTES = 80 << 20,
-    LIFELINE_FILENO = STDERR_FILENO + 1,
     STOP_CHECK_MS = 20,
 };
 
-/* Returns 0 or an error number. The child gets no other descriptor, and default signals. */
+/* Returns 0 or an error number. The child gets default signals. */
 static int spawn_child(pid_t *child, int input, int output, int lifeline)
 {
     posix_spawn_file_actions_t files;
@@ -44,8 +43,7 @@ static int spawn_child(pid_t *child, int input, int output, int lifeline)
     if (posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO) == 0 &&
         posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO) == 0 &&
         posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
-        posix_spawn_file_actions_adddup2(&files, lifeline, LIFELINE_FILENO) == 0 &&
-        posix_spawn_file_actions_addclosefrom_np(&files, LIFELINE_FILENO + 1) == 0)
+        posix_spawn_file_actions_adddup2(&files, lifeline, LIFELINE_FILENO) == 0)
         error = posix_spawn(child, "/proc/self/exe", &files, &attributes,
                             (char *[]){program, command, NULL}, environ);
     posix_spawn_file_actions_destroy(&files);

@@ -3,4 +3,4 @@ from ._client import Client
 from ._errors import Error, PlanWarning, Problem, Unreachable
 
 __all__ = ["Client", "Error", "PlanWarning", "Problem", "Unreachable"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"

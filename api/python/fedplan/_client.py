@@ -86,12 +86,16 @@ class _Routes(ABC, Generic[Result]):
         """What to rent or ask for. As text, the script that starts it."""
         return self._ask("/v1/cluster-plan", fields)
 
+    def run_progress(self, **fields: Any) -> Result:
+        """What a trace has done so far, and the time that remains."""
+        return self._ask("/v1/run-progress", fields)
+
     def stats(self, run: str | None = None, *, view: str | None = None) -> Result:
         """A run's totals. Here and below, None is the default run."""
         return self._ask("/stats", None, run=run, view=view)
 
-    def forecast(self, run: str | None = None, *, rounds: int) -> Result:
-        """The time that remains until a recorded run has done that many rounds."""
+    def forecast(self, run: str | None = None, *, rounds: int | None = None) -> Result:
+        """The time that remains until a recorded run has done that many rounds, or its own."""
         return self._ask("/stats/forecast", None, run=run, rounds=rounds)
 
 

@@ -1,0 +1,106 @@
+"""Records an app that has no line of fedplan in it. This runs in Flower's processes.
+
+The launcher calls `prelude` where the ServerApp will run. Both kinds of app are called as plain
+functions, so one wrapper around each class serves the message API and `server_fn` apps alike.
+"""
+import importlib
+import json
+import os
+import threading
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ..flower import flush, record_job, record_phases
+from ..flower._wrapped import WrappedGrid
+
+_VARIABLE = "FEDPLAN_RECORDING"
+PRELUDE = f"{__name__}:prelude"
+
+
+@dataclass
+class Recording:
+    """What a command tells Flower's processes."""
+
+    destinations: list[str]
+    rounds_key: str
+    samples_file: str | None = None  # A JSON object of the most jobs for each kind of phase.
+    pause_file: str | None = None  # Is created when the app stands still, after one round.
+    pauses_before_replies: bool = False  # The strategy is then never shown a sample's replies.
+
+    def environment(self) -> dict[str, str]:
+        return {_VARIABLE: json.dumps(asdict(self))}
+
+
+def _pause(recording: Recording) -> None:
+    flush()
+    Path(str(recording.pause_file)).touch()
+    threading.Event().wait()
+
+
+class _Sampler:
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._rounds = 0
+
+    def __call__(self, phase: str, wanted: int) -> int:
+        self._rounds += phase == "train"
+        if self._recording.pause_file and self._rounds > 1:
+            _pause(self._recording)
+        most = json.loads(Path(str(self._recording.samples_file)).read_text())
+        return int(most.get(phase, wanted))
+
+
+class _PausingGrid(WrappedGrid):
+    def __init__(self, grid: Any, recording: Recording) -> None:
+        super().__init__(grid)
+        self._recording = recording
+
+    def send_and_receive(self, messages: Any, *args: Any, **kwargs: Any) -> Any:
+        messages = list(messages)
+        sent = len(messages)
+        replies = list(self.__wrapped__.send_and_receive(messages, *args, **kwargs))
+        if len(replies) < sent:
+            _pause(self._recording)
+        return replies
+
+
+def prelude() -> None:
+    recording = Recording(**json.loads(os.environ[_VARIABLE]))
+    server_app = importlib.import_module("flwr.serverapp").ServerApp
+    serve = server_app.__call__
+    is_outermost = threading.Lock()  # An app may call another ServerApp.
+
+    def serve_recorded(app: Any, grid: Any, context: Any) -> Any:
+        if not is_outermost.acquire(blocking=False):
+            return serve(app, grid, context)
+        grid = record_phases(grid, *recording.destinations, context=context,
+                             rounds_key=recording.rounds_key,
+                             sample=_Sampler(recording) if recording.samples_file else None)
+        try:
+            return serve(app, _PausingGrid(grid, recording) if recording.pauses_before_replies
+                         else grid, context)
+        finally:
+            flush()
+
+    server_app.__call__ = serve_recorded
+    ray = importlib.import_module("ray")
+    connect = ray.init
+
+    def connect_recorded(*args: Any, **kwargs: Any) -> Any:
+        kwargs["runtime_env"] = {**(kwargs.get("runtime_env") or {}),
+                                 "worker_process_setup_hook": f"{__name__}.record_jobs"}
+        return connect(*args, **kwargs)
+
+    setattr(ray, "init", connect_recorded)
+
+
+def record_jobs() -> None:
+    """Ray calls this in each worker, as it starts."""
+    client_app = importlib.import_module("flwr.clientapp").ClientApp
+    handle = client_app.__call__
+
+    def handle_recorded(app: Any, message: Any, context: Any) -> Any:
+        return record_job(message, context, lambda *job: handle(app, *job))
+
+    client_app.__call__ = handle_recorded

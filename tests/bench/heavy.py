@@ -149,6 +149,6 @@ def search():
     yield race_search(offer, "`cluster-plan` over 500 kinds of up to 16 machines")
     run = {"pilot": samples.trace(5), "training": {"rounds": 200}, "cost": {"gpu_share": 0.3},
            "model_bytes": "20MB", "evaluate": {"fraction": 0.05, "cost": {"per_row_ms": 0.05}}}
-    machines = [{**kind, "speed": 1 + index % 7 / 4} for index, kind in enumerate(offer["machines"])]
+    machines = [{**kind, "speed": 1 + i % 7 / 4} for i, kind in enumerate(offer["machines"])]
     yield race_search({**offer, "run": run, "machines": machines},
                       "The same from a pilot, with evaluation, shared GPUs and seven speeds")

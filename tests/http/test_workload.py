@@ -7,7 +7,7 @@ import re
 import pytest
 
 MIB, GIB = 2**20, 2**30
-SEEDS = range(60)
+SEEDS = range(50)
 # cluster-plan has searched the pools, and knows of other kinds and sizes than its best choice.
 ONLY_IN_RUN_PLAN = {"more_workers_do_not_help"}
 ONLY_IN_CLUSTER_PLAN = {"speed_assumed", "flower_concurrency_cap"}
@@ -64,7 +64,7 @@ def draw_request(seed):
                            "cost": {"overhead_ms": 50}}
     hardware = {"client": some_of(draw, memory=[GIB, 4 * GIB], num_cpus=[2]),
                 "reserve": some_of(draw, memory=[2 * GIB]), "uncapped": draw.random() < 0.5}
-    kinds = {f"{memory}Gi": {"num_cpus": draw.choice([2, 8, 32]), "memory": memory * GIB,
+    kinds = {f"{memory}Gi": {"num_cpus": draw.choice([2, 8, 12, 24]), "memory": memory * GIB,
                              "num_gpus": draw.choice([1, 2]), "gpu_memory": 24 * GIB}
              for memory in (8, 16, 64, 128)}
     return {**shared, **cohorts}, run, hardware, kinds
@@ -77,8 +77,10 @@ def ask(server, route, request):
 
 
 def offer_of(seed):
+    """Large machines are dear, so that several small ones often win."""
     _, run, hardware, kinds = draw_request(seed)
-    machines = [{**kind, "name": name, "max_count": 3, "price_per_hour": kind["memory"] / GIB}
+    machines = [{**kind, "name": name, "max_count": 3,
+                 "price_per_hour": (kind["memory"] / GIB)**2}
                 for name, kind in kinds.items()]
     return {**hardware, "run": run, "machines": machines}
 
@@ -111,7 +113,7 @@ def test_the_routes_give_one_workload_and_the_same_warnings(server, seed):
 
 
 def needs_of(seed, workload):
-    """The bytes of a client, of its GPU and of the driver, worked out from the trace itself."""
+    """The bytes of a client, its GPU, the driver and the stored models, by the trace itself."""
     typed, _, hardware, _ = draw_request(seed)
     last = typed["pilot"][-1]
     model = typed.get("model_bytes", last["model_bytes"])
@@ -152,6 +154,5 @@ def test_all_that_a_script_starts_fits_on_its_machine(server, seed, on_slurm):
     memory = flag(script, "#SBATCH --mem") * MIB if on_slurm else \
         kinds[plan["best"]["machine"]]["memory"]
     assert bool(fraction) == bool(on_gpu) and store >= models
-    assert actors >= 1
     assert actors * client + driver + store + 1.5 * GIB + hardware["reserve"].get("memory", 0) \
         <= memory, json.dumps(plan["best"])

@@ -90,12 +90,12 @@ static fp_status adapt_pilots_line(fp_phase *phase, const fp_run *run, fp_row_ra
     return fp_warn_of_untimed_sizes(timed, clients, run->context);
 }
 
-/* A typed `work` is the user's own word on how much longer a job is. */
+/* A `work` above 1 is the user's own word on how much longer a job is. */
 static fp_status warn_of_larger_model(const fp_run *run)
 {
     const double pilot_bytes = run->train.fit ? run->spec->pilot->model_bytes : 0;
     if (pilot_bytes == 0 || run->model_bytes <= MOST_TRUSTED_MODEL_GROWTH * pilot_bytes ||
-        run->spec->work != 0)
+        run->spec->work > 1)
         return FP_OK;
     return fp_warn_at(run->context, fp_at("model_bytes"), FP_CODE(cost_extrapolated),
                       "The model is %.3g times as large as the pilot's. Its messages take longer "

@@ -8,6 +8,8 @@
 #define MOST_TRUSTED_STRETCH 3
 /* Noise can tilt the line of a flat cost downward, over all sizes by up to this share of it. */
 #define MOST_NOISY_FALL 0.1
+/* Sizes within this share of each other, as those of an even split, show noise and not a slope. */
+#define NARROW_SHARE 0.1
 
 static fp_status check_samples(const fp_cost_spec *spec, fp_context *context)
 {
@@ -31,17 +33,31 @@ static fp_row_range range_of(const fp_cost_spec *spec)
     return range;
 }
 
+static bool is_narrow(fp_row_range timed)
+{
+    return (double)(timed.most - timed.least) <= NARROW_SHARE * (double)timed.most;
+}
+
+static fp_path show_range(fp_row_range rows)
+{
+    return rows.least == rows.most ? fp_at("%" PRId64, rows.most)
+                                   : fp_at("%" PRId64 " to %" PRId64, rows.least, rows.most);
+}
+
 fp_status fp_warn_of_untimed_sizes(fp_row_range timed, fp_row_range clients, fp_context *context)
 {
-    if (timed.least == timed.most && (clients.least != timed.most || clients.most != timed.most)) {
-        const fp_path sizes = clients.least == clients.most
-                                  ? fp_at("%" PRId64, clients.most)
-                                  : fp_at("%" PRId64 " to %" PRId64, clients.least, clients.most);
+    const bool has_one_size = timed.least == timed.most;
+    const double reach = has_one_size ? 0 : NARROW_SHARE * (double)timed.most;
+    const bool clients_differ = (double)clients.least < (double)timed.least - reach ||
+                                (double)clients.most > (double)timed.most + reach;
+    if (is_narrow(timed) && clients_differ) {
+        const char *guess =
+            timed.most > 0 ? "taken to be in proportion to rows" : "taken to be the same for each";
         return fp_warn(context, FP_CODE(cost_extrapolated),
-                       "Each timed job had %" PRId64 " row%s, and the clients have %s, so the cost "
-                       "is taken to be %s. Time clients of other sizes too.",
-                       timed.most, fp_plural(timed.most), sizes.text,
-                       timed.most > 0 ? "in proportion to rows" : "the same for each");
+                       "Each timed job had %s row%s, and the clients have %s, so the cost is %s. "
+                       "Time clients of other sizes too.",
+                       show_range(timed).text, fp_plural(timed.most), show_range(clients).text,
+                       has_one_size ? guess : "a guess for those");
     }
     if (clients.most <= MOST_TRUSTED_STRETCH * timed.most)
         return FP_OK;
@@ -53,7 +69,10 @@ fp_status fp_warn_of_untimed_sizes(fp_row_range timed, fp_row_range clients, fp_
                    clients.most, timed.most);
 }
 
-/* A little noise can put the line just under 0 at no rows. It is then drawn through 0. */
+/*
+ * A little noise can put the line just under 0 at no rows, and far under it if the timed sizes are
+ * nearly equal. It is then drawn through 0, unless it is still negative at `least_rows`.
+ */
 static fp_status clamp_overhead(fp_cost *cost, const fp_moments *sums, int64_t least_rows,
                                 fp_context *context)
 {
@@ -87,7 +106,9 @@ static fp_status fit_sizes(fp_cost *cost, const fp_moments *sums, fp_row_range t
             "give a negative cost of %.6g ms for each row, since the larger clients were faster: "
             "leave out warm-up runs, or time a wider range of sizes",
             slope);
-    return cost->overhead_ms < 0 ? clamp_overhead(cost, sums, least_rows, context) : FP_OK;
+    if (cost->overhead_ms >= 0)
+        return FP_OK;
+    return clamp_overhead(cost, sums, is_narrow(timed) ? timed.least : least_rows, context);
 }
 
 fp_status fp_fit_samples(fp_cost *cost, const fp_cost_spec *spec, fp_row_range clients,

@@ -1,5 +1,6 @@
 /* What one client needs: as typed, or from the peaks that a pilot measured. */
 #include "pool/capacity.h"
+#include "pool/pool_check.h"
 #include "pool/wording.h"
 #include "stages.h"
 
@@ -130,6 +131,10 @@ fp_status fp_settle_client(fp_workload_builder *builder)
     fp_workload_sources *sources = &workload->sources;
     if (builder->pool)
         workload->client = builder->pool->client;
+    FP_TRY(fp_check_amount(builder->context, fp_in_pool(builder, "client/memory").text,
+                           workload->client.memory));
+    FP_TRY(fp_check_amount(builder->context, fp_in_pool(builder, "client/gpu_memory").text,
+                           workload->client.gpu_memory));
     workload->client_memory = workload->client.memory;
     workload->client_gpu_memory = workload->client.gpu_memory;
     if (workload->client_memory != 0 || builder->given.memory)

@@ -207,6 +207,13 @@ def test_each_node_gets_an_environment_that_ray_and_flower_accept(start, tmp_pat
         assert len(env["RAY_TMPDIR"]) < 29 < len(env["TMPDIR"])
 
 
+def test_a_small_dev_shm_does_not_stop_ray(start):
+    job = start({"machines": [{"name": "box", "num_cpus": 8, "memory": "900Ti"}],
+                 "client": {"memory": "1Gi"}, "run": {**RUN, "model_bytes": "1Ti"}})
+    assert job.end() == 0 and "It goes on disk" in job.output
+    assert job.calls("ray")[0]["env"]["RAY_OBJECT_STORE_ALLOW_SLOW_STORAGE"] == "1"
+
+
 @pytest.mark.parametrize("arguments, advice", [
     ([], "Give the number of the run, from 0 to 1"), (["2"], "from 0 to 1"),
     (["a[$(touch owned)]"], "from 0 to 1"), (["join", "127.0.0.1"], "Set RAY_AUTH_TOKEN"),

@@ -28,6 +28,12 @@ static const char set_up_end[] =
     "    exit 1\n"
     "}\n";
 
+static const char join_by_hand[] =
+    "    if [[ ${1-} == join ]]; then\n"
+    "        set_up\n"
+    "        launch --ray=\"$ray_flags\" --join=\"${2:?give the first machine}\"\n"
+    "    fi\n";
+
 static const char launch_start[] =
     "\n# What follows is the same in each script: fedplan's launcher.\n"
     "launch() {\n"
@@ -95,7 +101,7 @@ static void write_ray_flags(api_buffer *out, const api_choice_answer *answer)
     const fp_cluster_choice *best = &answer->plan.best;
     const fp_node *node = &answer->kinds[best->kind].node;
     const fp_workload *workload = answer->plan.workload;
-    api_buffer_print(out, "    ray='--num-cpus=%" PRId64 " --num-gpus=%.0f",
+    api_buffer_print(out, "    ray_flags='--num-cpus=%" PRId64 " --num-gpus=%.0f",
                      best->settings.ray_cpus, node->num_gpus);
     /* A Slurm job's kind has Ray's own share taken out already. */
     const double memory = node->memory - (answer->slurm ? 0 : workload->ray_memory);
@@ -117,7 +123,7 @@ static void write_run_index(api_buffer *out, const api_choice_answer *answer)
                      "        exit 2\n"
                      "    fi\n"
                      "    export RUN_INDEX=$((10#$index))\n",
-                     answer->slurm ? "$SLURM_ARRAY_TASK_ID" : "$1", runs,
+                     answer->slurm ? "${SLURM_ARRAY_TASK_ID-}" : "${1-}", runs,
                      answer->slurm ? "Submit this as an array" : "Give the number of the run",
                      runs - 1);
 }
@@ -160,7 +166,7 @@ static void write_srun(api_buffer *out, const api_choice_answer *answer)
                      "        --export=ALL --kill-on-bad-exit=1 --chdir=\"$started_in\" \\\n"
                      "        bash -c \"$(declare -f set_up set_up_failed launch); set_up; launch "
                      "\\\"\\$@\\\"\" "
-                     "\\\n        node --ray=\"$ray\" --join",
+                     "\\\n        node --ray=\"$ray_flags\" --join",
                      best->machines_per_run - 1, best->machines_per_run - 1, offer->cpus,
                      offer->memory / 0x1p20);
 }
@@ -169,7 +175,7 @@ static void write_launch(api_buffer *out, const api_choice_answer *answer)
 {
     const api_choice_request *request = answer->request;
     const fp_cluster_choice *best = &answer->plan.best;
-    api_buffer_add_text(out, "    launch --ray=\"$ray\" --app=");
+    api_buffer_add_text(out, "    launch --ray=\"$ray_flags\" --app=");
     api_shell_word(out, request->app);
     if (request->flower.uncapped)
         api_buffer_add_text(out, " --lift-cap");
@@ -196,19 +202,12 @@ static void write_main(api_buffer *out, const api_choice_answer *answer)
 {
     const bool has_others = answer->plan.best.machines_per_run > 1;
     api_buffer_add_text(out, "\nmain() {\n");
-    if (has_others && answer->slurm)
-        api_buffer_add_text(out, "    started_in=$PWD\n");
-    if (is_sweep(answer) && answer->slurm)
+    write_ray_flags(out, answer);
+    if (has_others)
+        api_buffer_add_text(out, answer->slurm ? "    started_in=$PWD\n" : join_by_hand);
+    if (is_sweep(answer))
         write_run_index(out, answer);
     api_buffer_add_text(out, "    set_up\n");
-    write_ray_flags(out, answer);
-    if (has_others && !answer->slurm)
-        api_buffer_add_text(
-            out, "    if [[ ${1-} == join ]]; then\n"
-                 "        launch --ray=\"$ray\" --join=\"${2:?give the first machine}\"\n"
-                 "    fi\n");
-    if (is_sweep(answer) && !answer->slurm)
-        write_run_index(out, answer);
     if (answer->request->run_configs)
         write_run_configs(out, answer->request);
     if (answer->request->resume)

@@ -1,6 +1,5 @@
 """How each release of Flower is started, and asked how its run ended."""
 import contextlib
-import filecmp
 import importlib.metadata
 import json
 import os
@@ -8,7 +7,6 @@ import re
 import shutil
 import socket
 import sys
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -90,25 +88,25 @@ class SuperLink:
     def __init__(self, processes: Processes, home: Path, release: tuple[int, int],
                  env: Mapping[str, str]) -> None:
         self._processes, self._home = processes, home
+        self._env = {**processes.env, **env}
         self._port, spare_port = free_ports(2)
         home.mkdir()
         (home / "config.toml").write_text(
             f'[superlink]\ndefault = "{_CONNECTION}"\n\n[superlink.{_CONNECTION}]\n'
             f'address = "127.0.0.1:{self._port}"\ninsecure = true\n')
-        self._child = processes.start(
+        self.child = processes.start(
             "flower-superlink",
             ["flower-superlink", "--insecure", "--simulation", "--isolation=subprocess",
              *superlink_flags(release, self._port, spare_port)],
-            env={**processes.env, **env}, is_server=True)
+            env=self._env, is_server=True)
 
     def submit(self, app: str, options: list[str]) -> Child:
         """The child's log is the app's output."""
-        app = self._without_federations(app)
         if not self._processes.wait_until(lambda: is_listening("127.0.0.1", self._port),
                                           PATIENCE_S):
-            raise self._child.failure(f"Flower's SuperLink did not start in {PATIENCE_S} s.")
-        return self._processes.start("flwr-run",
-                                     ["flwr", "run", app, _CONNECTION, "--stream", *options])
+            raise self.child.failure(f"Flower's SuperLink did not start in {PATIENCE_S} s.")
+        return self._processes.start("flwr-run", ["flwr", "run", app, "--stream", *options],
+                                     env=self._env)
 
     def status(self) -> tuple[str, str]:
         """The run's status and its details. `flwr run` exits with 0 even when it has failed."""
@@ -121,30 +119,23 @@ class SuperLink:
         except (ValueError, KeyError) as error:
             raise child.failure("Flower did not say how the run ended.") from error
 
-    def _without_federations(self, app: str) -> str:
-        """`flwr run` would cut this old section out of the user's file. A bundle lacks it."""
-        project = Path(app, "pyproject.toml")
-        if not project.is_file() or b"tool.flwr.federations" not in project.read_bytes():
-            return app
-        self._processes.finish(self._processes.start(
-            "flwr-build", ["flwr", "build", "--app", app], cwd=self._home), PATIENCE_S)
-        with zipfile.ZipFile(next(self._home.glob("*.fab"))) as bundle:
-            bundle.extractall(self._home / "bundle",
-                              [name for name in bundle.namelist() if not name.startswith(".info")])
-        return str(self._home / "bundle")
 
+def rescue_written_files(home: Path, since_s: float, usual_home: Path) -> list[str]:
+    """Flower runs a copy of the app in its home, so what the app wrote beside its code is there.
 
-def rescue_written_files(home: Path, app: str, usual_home: Path) -> Path | None:
-    """Flower runs a copy of the app, so what the app wrote beside its code is in that copy."""
-    rescued = None
-    for copy in home.glob("apps/*"):
-        for file in copy.rglob("*"):
-            name = file.relative_to(copy)
-            if (not file.is_file() or {"__pycache__", ".info"} & set(name.parts)
-                    or name == Path("pyproject.toml")
-                    or Path(app, name).is_file() and filecmp.cmp(file, Path(app, name))):
-                continue
-            rescued = usual_home / "apps" / copy.name
-            (rescued / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(file, rescued / name)
-    return rescued
+    This moves such files to where they would be without the launcher, and returns a remark on it.
+    """
+    written = [file.relative_to(home) for file in home.glob("apps/**/*")
+               if file.is_file() and "__pycache__" not in file.parts
+               and file.stat().st_mtime >= since_s]
+    if not written:
+        return []
+    folder = Path(*written[0].parts[:2])
+    try:
+        for name in written:
+            (usual_home / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(home / name, usual_home / name)
+    except OSError as error:
+        aside = (home / folder).rename(f"{home.parent}.files")
+        return [f"Files that the app wrote beside its code stay in {aside}: {error}."]
+    return [f"The files that the app wrote beside its code are in {usual_home / folder}."]

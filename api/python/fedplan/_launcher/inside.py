@@ -1,8 +1,9 @@
-"""What the launcher does inside Flower's simulation process, so that the app needs no edit.
+"""What the launcher does inside Flower's own processes, so that the app needs no edit.
 
-The SuperLink starts that process, and passes its environment on. So `install` puts a sitecustomize
+The SuperLink starts the simulation's process, and passes its environment on. So `install` puts a sitecustomize
 module on the SuperLink's PYTHONPATH, which Python imports at its start, and which calls `enter`.
 """
+import contextlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -17,7 +18,8 @@ from typing import Any
 from . import jobs
 from .cap import lift_cap
 
-PID_FILE = "simulation.pid"
+# In the scratch folder: a link to the simulation's process, and a file as old as the app's start.
+PROCESS_LINK, STARTED_FILE = "simulation", "started"
 
 
 def install(scratch: Path, env: Mapping[str, str], **options: object) -> dict[str, str]:
@@ -37,10 +39,13 @@ def enter(hook_file: str, lifts_cap: bool, shares_app: bool, prelude: str) -> No
     if spec := importlib.machinery.PathFinder.find_spec("sitecustomize"):
         assert spec.loader  # The environment's own, which this one hides.
         spec.loader.exec_module(importlib.util.module_from_spec(spec))
-    if os.path.basename(sys.argv[0]) != "flwr-simulation":
+    program = os.path.basename(sys.argv[0])
+    if program == "flwr":
+        _leave_project_unedited()
+    if program != "flwr-simulation":
         return
     os.environ["PYTHONPATH"] = os.environ["PYTHONPATH"].partition(os.pathsep)[2]
-    (hook.parent / PID_FILE).write_text(str(os.getpid()))
+    (hook.parent / PROCESS_LINK).symlink_to(f"/proc/{os.getpid()}")
     if prelude:
         pkgutil.resolve_name(prelude)()
     obstacle = lift_cap() if lifts_cap else ""
@@ -53,10 +58,20 @@ def enter(hook_file: str, lifts_cap: bool, shares_app: bool, prelude: str) -> No
         server_app.__call__ = serve  # The app may be a wrapper that calls another ServerApp.
         if obstacle:
             print(f"fedplan: {obstacle}")
+        (hook.parent / STARTED_FILE).touch()
         jobs.count_on(grid, hook.parent)
         return serve(app, grid, context)
 
     server_app.__call__ = serve_counted
+
+
+def _leave_project_unedited() -> None:
+    """`flwr run` would move an old app's federations from its pyproject.toml to Flower's home,
+    which here is temporary, and make one of them the default in place of our SuperLink.
+    """
+    with contextlib.suppress(ImportError):
+        setattr(importlib.import_module("flwr.cli.config_migration"), "migrate",
+                lambda *_, **__: None)
 
 
 def _share_app_with_other_nodes() -> None:

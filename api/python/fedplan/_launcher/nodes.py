@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from .flower import free_ports, is_listening
 from .processes import Child, Failure, Processes, tell
@@ -93,8 +94,8 @@ class Head:
         patience_s = _BY_HAND_PATIENCE_S if cluster.is_joined_by_hand else _PATIENCE_S
         count = self._processes.start(
             "ray-nodes", [sys.executable, "-c", _WAIT_FOR_NODES, str(cluster.machines)],
-            env={**self._processes.env, **self.env})
-        if not self._processes.wait_until(lambda: count.process.poll() is not None, patience_s):
+            env={**self._processes.env, **self.env}, cwd=Path("/"))
+        if not self._processes.wait_until(count.has_ended, patience_s):
             raise (self._others or self._ray).failure(
                 f"Not all {cluster.machines} machines joined Ray in {patience_s} s.")
         self._processes.finish(count, 0)
@@ -104,7 +105,7 @@ class Head:
         if self._others:
             tell(self._others.process, "keep" if keep_logs else "remove")
             deadline = time.monotonic() + _LEAVING_S
-            while self._others.process.poll() is None and time.monotonic() < deadline:
+            while not self._others.has_ended() and time.monotonic() < deadline:
                 time.sleep(0.1)
 
 

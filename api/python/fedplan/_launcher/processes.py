@@ -29,6 +29,9 @@ class Child:
     process: "subprocess.Popen[bytes]"
     log: Path
 
+    def has_ended(self) -> bool:
+        return self.process.poll() is not None
+
     def failure(self, cause: str) -> Failure:
         with self.log.open("rb") as log:
             skipped = log.seek(max(0, self.log.stat().st_size - _TAIL_BYTES))
@@ -96,7 +99,7 @@ class Processes:
 
     def finish(self, child: Child, patience_s: float) -> str:
         """Waits for a child that must succeed, and returns its output."""
-        if not self.wait_until(lambda: child.process.poll() is not None, patience_s):
+        if not self.wait_until(child.has_ended, patience_s):
             raise child.failure(f"{child.name} did not end in {patience_s:.0f} s.")
         if child.process.returncode:
             raise child.failure(f"{child.name} failed.")

@@ -1,5 +1,4 @@
 """One run, from starting its servers to judging how it ended."""
-import contextlib
 import os
 import socket
 from collections.abc import Callable, Mapping, Sequence
@@ -12,8 +11,8 @@ from .jobs import Jobs, new_lines
 from .processes import Child, Failure, Interrupted, Processes
 from .scratch import Scratch
 
-_ASK_AGAIN_S = 10
-_EXIT_PATIENCE_S = 10
+_ASK_AGAIN_S = 30
+_ENDING_S = 10
 
 
 @dataclass(frozen=True)
@@ -103,35 +102,57 @@ class _Launch:
                     self._head.dismiss(self.keeps_logs())
         self._show_new_output()
         outcome.jobs.update()
-        if outcome.state == "completed":
+        if outcome.state == "completed" or outcome.signal and outcome.jobs.failed:
             outcome.remarks += outcome.jobs.lesser_losses()
-        if folder := flower.rescue_written_files(self._home, self._app, self._usual_home):
-            outcome.remarks.append(f"The files that the app wrote beside its code are in {folder}.")
+        if (started := self._scratch.path / inside.STARTED_FILE).exists():
+            outcome.remarks += flower.rescue_written_files(self._home, started.stat().st_mtime,
+                                                           self._usual_home)
 
     def _run_to_end(self) -> None:
         superlink = self._start_servers()
         options = [f"--run-config={config}" for config in self._run.run_configs if config]
         stream = self._stream = superlink.submit(
             self._app, [*options, f"--federation-config={self._run.federation_config}"])
-        self._follow(lambda: stream.process.poll() is not None)
-        pid_file = self._scratch.path / inside.PID_FILE
-        if stream.process.returncode and not pid_file.exists():
-            raise stream.failure("Flower refused the run.")
-        status, details = superlink.status()
-        while not status.startswith("finished"):  # Only the stream of its output has ended.
-            self._follow(lambda: False, _ASK_AGAIN_S)
-            status, details = superlink.status()
-        with contextlib.suppress(FileNotFoundError):  # Lets the app's exit handlers run.
-            pid = int(pid_file.read_text())
-            self._processes.wait_until(lambda: pid not in self._processes.pids(), _EXIT_PATIENCE_S)
+        status, details = self._wait_for_end(superlink, stream)
+        # The app's exit handlers may still be writing.
+        self._follow(lambda: self._simulation() != "running", _ENDING_S)
         jobs = self.outcome.jobs
-        jobs.update()
         if status != "finished:completed":
             if not details:
                 raise stream.failure(f"The run ended as {status}.")
             raise Failure(f"The run ended as {status}. {details}{jobs.evidence()}")
         if loss := jobs.fatal_loss():
             raise Failure(loss)
+        # A run may have reached its last checkpoint already, and a newer Flower may send otherwise.
+        if (jobs.are_counted and not jobs.sent and "FEDPLAN_CHECKPOINTS" not in self._env
+                and not flower.doubts_about(flower.installed_release())):
+            raise Failure("No training job succeeded, as the ServerApp sent no job to any client.")
+
+    def _wait_for_end(self, superlink: flower.SuperLink, stream: Child) -> tuple[str, str]:
+        """The stream of output usually ends with the run, but either can break off alone."""
+        if (not self._follow(lambda: stream.has_ended() or self._simulation(), flower.PATIENCE_S)
+                and superlink.status()[0] == "pending"):
+            raise superlink.child.failure(f"The run did not start in {flower.PATIENCE_S} s.")
+        if stream.process.returncode and not self._simulation():
+            raise stream.failure("Flower refused the run.")
+        while True:
+            self._follow(lambda: stream.has_ended() or self._simulation() == "exited")
+            self._follow(stream.has_ended, _ENDING_S)
+            has_exited = self._simulation() == "exited"
+            status, details = superlink.status()
+            if status.startswith("finished"):
+                return status, details
+            if has_exited:
+                raise superlink.child.failure("The ServerApp's process died, as it does when the "
+                                              "machine or the job runs out of memory.")
+            self._follow(lambda: self._simulation() == "exited", _ASK_AGAIN_S)
+
+    def _simulation(self) -> Literal["", "running", "exited"]:
+        """The state of the ServerApp's process, or nothing until it has made itself known."""
+        process = self._scratch.path / inside.PROCESS_LINK
+        if not process.is_symlink():
+            return ""
+        return "running" if os.path.exists(process / "cwd") else "exited"
 
     def _start_servers(self) -> flower.SuperLink:
         release = flower.installed_release()
@@ -159,8 +180,9 @@ class _Launch:
         self._show(f"fedplan: On each other machine, run: RAY_AUTH_TOKEN=$(ssh {host} cat {token}) "
                    f"bash FILE join {host}")
 
-    def _follow(self, is_done: Callable[[], bool], patience_s: float = float("inf")) -> None:
-        def look() -> bool:
+    def _follow(self, is_done: Callable[[], object], patience_s: float = float("inf")) -> bool:
+        """Waits as `wait_until` does, and keeps the caller informed meanwhile."""
+        def look() -> object:
             has_ended = is_done()
             self._show_new_output()
             self.outcome.jobs.update()
@@ -168,7 +190,7 @@ class _Launch:
                 raise _Stopped
             return has_ended
 
-        self._processes.wait_until(look, patience_s)
+        return self._processes.wait_until(look, patience_s)
 
     def _show_new_output(self) -> None:
         if self._stream:

@@ -33,7 +33,11 @@ def main(unpacked_in: str) -> int:
                         help="the command that starts the other machines")
     arguments = parser.parse_args()
     _warn_of_small_shared_memory(arguments.ray)
-    return _join(arguments) if arguments.join else _lead(arguments)
+    try:
+        return _join(arguments) if arguments.join else _lead(arguments)
+    except OSError as error:  # Such as a temporary folder that is full, or not ours.
+        print(f"fedplan: {error}", file=sys.stderr)
+        return 1
 
 
 def _warn_of_small_shared_memory(ray_flags: list[str]) -> None:

@@ -1,0 +1,1 @@
+"""The recorder sends each round to three of its ten clients."""

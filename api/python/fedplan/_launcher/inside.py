@@ -1,7 +1,7 @@
 """What the launcher does inside Flower's own processes, so that the app needs no edit.
 
-The SuperLink starts the simulation's process, and passes its environment on. So `install` puts a sitecustomize
-module on the SuperLink's PYTHONPATH, which Python imports at its start, and which calls `enter`.
+The SuperLink starts the simulation's process, and passes its environment on. So `install` puts a
+sitecustomize module on the PYTHONPATH. Python imports that at its start, and it calls `enter`.
 """
 import contextlib
 import importlib

@@ -4,11 +4,6 @@
 #include "pool/wording.h"
 #include "stages.h"
 
-double fp_with_headroom(double peak_bytes)
-{
-    return ceil(peak_bytes * (100 + FP_PILOT_HEADROOM_PERCENT) / 100 / 0x1p20) * 0x1p20;
-}
-
 static bool any_node(const fp_pool_spec *pool, bool (*has)(const fp_node *))
 {
     for (size_t i = 0; pool->nodes && i < pool->node_count; i++) {

@@ -36,6 +36,12 @@ static inline fp_path fp_in_pool(const fp_workload_builder *builder, const char 
     return fp_at("%s%s", builder->spec.pool_at, member);
 }
 
+/* A pilot's peak with its headroom, rounded up to whole MiB. */
+static inline double fp_with_headroom(double peak_bytes)
+{
+    return ceil(peak_bytes * (100 + FP_PILOT_HEADROOM_PERCENT) / 100 / 0x1p20) * 0x1p20;
+}
+
 /* cohorts.c: the population is known. */
 fp_status fp_settle_cohorts(fp_workload_builder *builder);
 /* One of the pilot's cohorts, in a run of the workload's population. */
@@ -50,8 +56,6 @@ double fp_total_rows_of(const fp_pilot *pilot);
 
 /* client_memory.c */
 fp_status fp_settle_client(fp_workload_builder *builder);
-/* A pilot's peak with its headroom, in whole MiB. */
-double fp_with_headroom(double peak_bytes);
 
 /* extrapolation.c: the builder has peaks. */
 /* What a model that is larger than the pilot's adds to a client. */

@@ -107,6 +107,12 @@ paths:
                     capacity: 10
                     at_once: 10
                     driver_cpus: 16
+                    ray_cpus: 16
+                    workload:
+                      clients: 100
+                      clients_per_round: 100
+                      client: {memory: 3758096384, gpu_memory: 4089446400}
+                      sources: {clients: typed, clients_per_round: default, client/memory: typed, client/gpu_memory: typed}
                     cluster: nodes
                     client: {num_cpus: 1, num_gpus: 0, memory: 3758096384, gpu_memory: 4089446400}
                     nodes:
@@ -539,6 +545,12 @@ paths:
                     trials: 200
                     jobs: 6000
                     seed: 0
+                    workload:
+                      clients: 4
+                      clients_per_round: 3
+                      evaluate_per_round: 0
+                      total_rows: 1000
+                      sources: {clients: typed, clients_per_round: typed, evaluate_per_round: default, total_rows: typed}
                     warnings: []
                     notes: []
             text/csv:
@@ -617,10 +629,16 @@ paths:
                       price: 0.060147
                       meets_deadline: true
                       ray_cpus: 4
+                      overhead_memory: 2147483648
                       federation_config: num-supernodes=8 client-resources-num-cpus=1 client-resources-num-gpus=0
                     choices:
                     - *choice
                     rejected: []
+                    workload:
+                      clients: 8
+                      clients_per_round: 8
+                      evaluate_per_round: 0
+                      sources: {clients: typed, clients_per_round: default, evaluate_per_round: default}
                     price_unit: price
                     runs: 1
                     deadline_ms: 3600000

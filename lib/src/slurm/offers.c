@@ -58,7 +58,8 @@ static fp_status add_tiers(offer_lister *lister, int64_t clients, int64_t least_
         lister->made_any |= (double)least <= most.amount;
         FP_TRY(fp_add_slurm_kinds(&lister->maker, &tier, clients, least, (int64_t)most.amount));
         /* With room for all the runs at once, dearer nodes have nothing to add. */
-        if ((wanted == 1 ? tier.jobs : tier.nodes) >= runs * wanted)
+        const bool is_free_of_burdens = !fp_slurm_has_burdens(&lister->maker.sizer);
+        if (is_free_of_burdens && (wanted == 1 ? tier.jobs : tier.nodes) >= runs * wanted)
             break;
     }
     return FP_OK;

@@ -11,8 +11,8 @@ typedef struct placement {
     const char *gpu_shares;
 } placement;
 
-/* Whether the job could be put on such a node, and would get more than was planned and priced. */
-static bool is_too_large(const placement *placed, const fp_slurm_shape *shape)
+/* Whether the job could be put on such a node, and would cost more there or wait for a limit. */
+static bool would_spoil_plan(const placement *placed, const fp_slurm_shape *shape)
 {
     const fp_slurm_grant grant = fp_slurm_grant_on(shape, placed->offer);
     const double *planned = placed->origin->grant.amounts;
@@ -22,8 +22,17 @@ static bool is_too_large(const placement *placed, const fp_slurm_shape *shape)
         return grant.amounts[FP_TRES_CPUS] > planned[FP_TRES_CPUS] ||
                grant.amounts[FP_TRES_GPUS] > planned[FP_TRES_GPUS];
     /* The rest of a core is not worth a longer wait, unless it would keep the job from starting. */
-    return fp_bound_passed(&placed->origin->group->bounds, &grant,
-                           placed->best->machines_per_run) != NULL;
+    const fp_slurm_bounds *bounds = &placed->origin->group->bounds;
+    const int64_t nodes = placed->best->machines_per_run;
+    const double time_ms =
+        fp_slurm_job_time_ms(placed->offer, placed->best, placed->answer->spec->time_margin);
+    const double jobs_on_allowed_nodes =
+        (double)fp_slurm_jobs_on(shape, placed->offer) * bounds->together[FP_TRES_NODES].amount;
+    return fp_bound_passed(bounds, &grant, nodes) ||
+           jobs_on_allowed_nodes < (double)placed->best->side_by_side ||
+           fp_longest_job_ms(bounds, &grant, nodes).amount < time_ms ||
+           grant.amounts[FP_TRES_CPUS] * (double)(nodes * placed->best->side_by_side) >
+               bounds->together[FP_TRES_CPUS].amount;
 }
 
 static int64_t free_places_on(const placement *placed, fp_slurm_shape shape, size_t index,
@@ -57,7 +66,7 @@ static void judge_node(placement *placed, size_t index)
             avoided |= !offer->gpu_type;
             continue;
         }
-        avoided |= shape.gpu_memory < offer->gpu_memory || is_too_large(placed, &shape);
+        avoided |= shape.gpu_memory < offer->gpu_memory || would_spoil_plan(placed, &shape);
         free_places += free_places_on(placed, shape, index, type);
         if (offer->gpus > 0 && layout->gpu_shares)
             placed->gpu_shares = layout->gpu_shares;

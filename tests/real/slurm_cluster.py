@@ -7,6 +7,8 @@ from pathlib import Path
 from harness import ROOT
 from harness.server import wait_until
 
+from . import slurm_database
+
 FOLDER = Path.home()
 NODES = ["cpu01", "cpu02", "v100-1", "v100-2", "v100-3", "a100-1", "a100-2", "a100-3", "mix1"]
 ODD_PARTITION = "a'b$(c)`d`;e"
@@ -26,13 +28,14 @@ def output_of(*command):
     return run(*command, check=True).stdout
 
 
-def start():
+def start(with_database=False):
     """The daemons end with the process namespace. Returns the `slurm` member of a request."""
     for folder in ("dev", "run/state"):
         (FOLDER / folder).mkdir(parents=True)
     for gpu in range(4):
         (FOLDER / f"dev/gpu{gpu}").touch()
-    for name, more in (("slurm.conf", MORE_PARTITIONS), ("gres.conf", "")):
+    settings = MORE_PARTITIONS + slurm_database.SETTINGS * with_database
+    for name, more in (("slurm.conf", settings), ("gres.conf", "")):
         text = (ROOT / "tests/cases/slurm" / name).read_text()
         (FOLDER / name).write_text(text.replace("@DIR@", str(FOLDER)) + more)
     os.environ["SLURM_CONF"] = str(FOLDER / "slurm.conf")
@@ -41,18 +44,24 @@ def start():
     output_of("munged", "--force", f"--key-file={FOLDER}/munge.key",
               f"--socket={FOLDER}/run/munge.sock",
               *(f"--{kind}-file={FOLDER}/run/munge.{kind}" for kind in ("pid", "log", "seed")))
+    if with_database:
+        slurm_database.start()
     for daemon in (["slurmctld"], *(["slurmd", "-N", node] for node in NODES)):
         subprocess.run(daemon, check=True)
     wait_until(lambda: run("scontrol", "show", "nodes").stdout.count("State=IDLE ") == len(NODES))
     output_of("scontrol", "update", "NodeName=a100-3", "State=DRAIN",
               "Reason=was State=IDLE\nMemSpecLimit=1")
+    return listings()
+
+
+def listings():
     return {"nodes": output_of("scontrol", "show", "nodes"),
             "partitions": output_of("scontrol", "show", "partitions")}
 
 
-def submit(*arguments):
+def submit(*arguments, **options):
     """Returns the job's id, or None if sbatch refuses it."""
-    done = run("sbatch", "--parsable", *arguments)
+    done = run("sbatch", "--parsable", *arguments, **options)
     return done.stdout.split()[-1] if done.returncode == 0 else None
 
 
@@ -82,6 +91,6 @@ def run_recipe(page, server):
 
 def run_to_end(script, **options):
     """Fails unless each job of the script ends well. Returns what scontrol says of one."""
-    done = run("sbatch", "--parsable", "--wait", "--output=log-%j", script, **options)
-    assert done.returncode == 0, [done.stdout, *map(Path.read_text, FOLDER.glob("log-*"))]
+    done = run("sbatch", "--parsable", "--wait", script, **options)
+    assert done.returncode == 0, [done.stdout, *map(Path.read_text, FOLDER.glob("flower-*.log"))]
     return fields_of(done.stdout.split()[-1])

@@ -28,6 +28,7 @@ JOBS = {
     "whole nodes": job(GPU_CLIENT, 10, "wide"),
     "a node to avoid": job(GPU_CLIENT, 50, "long", gpu_memory={"v100": "32Gi", "v100-1": "8Gi"}),
     "an odd name": job(GPU_CLIENT, 5, slurm_cluster.ODD_PARTITION),
+    "more options": job(GPU_CLIENT, 5, sbatch=["--mail-type END,FAIL", "-J it's #1", "--nice=5"]),
 }
 
 
@@ -42,8 +43,8 @@ def script_and_best(server, listings, partition, request):
 
 def granted_to(script):
     """Submits the script's header with a body that only waits, and reads what Slurm started."""
-    header = script.read_text().split("set -euo pipefail")[0]
-    script.write_text(header + "sleep 60\n")
+    header = script.read_text().split("\n\n")[0]
+    script.write_text(header + "\nsleep 60\n")
     job_id = slurm_cluster.submit(script)
     running = ("squeue", "--noheader", "--states=RUNNING", "--format=%A", f"--jobs={job_id}")
     task = wait_until(lambda: slurm_cluster.output_of(*running).split())[0]
@@ -81,7 +82,7 @@ def main():
     listings = slurm_cluster.start()
     misses = 0
     with Server() as server:
-        assert "Submitted" in slurm_cluster.run_recipe("cluster-plan.md", server)
+        assert "Submitted" in slurm_cluster.run_recipe("slurm-jobs.md", server)
         assert slurm_cluster.accepts("job.sh")
         for name, (partition, request) in JOBS.items():
             script, best = script_and_best(server, listings, partition, request)

@@ -1,0 +1,1 @@
+"""The app that tests/real/slurm_resume.py runs."""

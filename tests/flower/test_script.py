@@ -16,8 +16,8 @@ BEHIND_A_PROXY = {name: "http://127.0.0.1:9" for name in ("http_proxy", "https_p
 @pytest.fixture(scope="module")
 def pilot(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pilot")
-    output = run_app(COUNTING_APP, line_for(1, 4), "broken-clients=1", cwd=folder,
-                     env={"RECORD_TO": str(folder / "trace"), **BEHIND_A_PROXY}).stdout
+    output = run_app(COUNTING_APP, line_for(1, 4), "least-clients=4 broken-clients=1",
+                     cwd=folder, env={"RECORD_TO": str(folder / "trace"), **BEHIND_A_PROXY}).stdout
     return SimpleNamespace(trace=(folder / "trace").read_text(), output=output)
 
 
@@ -25,7 +25,7 @@ def request_for(pilot, run_config):
     """One machine, whose CPUs are made up."""
     return {"machines": [{"name": "box", "num_cpus": 2, "memory": "8Gi", "max_count": 1}],
             "run": {"pilot": pilot.trace, "training": {"rounds": 2}},
-            "app": "~/app", "run_configs": [f"num-server-rounds=2 {run_config}"]}
+            "app": "~/app", "run_configs": [f"num-server-rounds=2 least-clients=4 {run_config}"]}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -37,7 +37,8 @@ def test_the_trace_has_the_jobs_the_failures_and_the_run(pilot):
     trace = [json.loads(line) for line in pilot.trace.splitlines()]
     assert [(phase["round"], phase["sent"], phase["failed"], phase["rounds"])
             for phase in trace] == [(1, 4, 1, 3), (2, 4, 1, 3), (3, 4, 1, 3)]
-    assert trace[0]["run_config"] == {"num-server-rounds": 3, "job-ms": 100, "broken-clients": 1}
+    assert trace[0]["run_config"] == {"num-server-rounds": 3, "least-clients": 4, "job-ms": 100,
+                                      "broken-clients": 1}
     for phase in trace:
         assert sorted(job["rows"] for job in phase["jobs"]) == [101, 102, 103]
         assert all(job["end_ms"] - job["start_ms"] >= 99 and job["memory"] > 1e7

@@ -12,9 +12,9 @@ from . import ROOT
 COUNTING_APP = ROOT / "tests/flower/app"
 WITH_FEDPLAN = {"PYTHONPATH": str(ROOT / "api/python")}
 _LAUNCH = """
-import sys
+import os, sys
 from fedplan._launcher.run import Run, launch
-outcome = launch(Run(sys.argv[1], sys.argv[2], sys.argv[3:]), print)
+outcome = launch(Run(sys.argv[1], sys.argv[2], sys.argv[3:], env=os.environ), print)
 print(*outcome.remarks, sep="\\n")
 sys.exit(0 if outcome.state == "completed" else f"{outcome.cause}\\nLogs: {outcome.logs}")
 """

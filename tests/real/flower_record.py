@@ -8,9 +8,10 @@ import sys
 from pathlib import Path
 
 import fedplan
+from harness.flower import line_for
 from harness.server import Server
 
-from .flower_run import duration_ms, line_for, run_flower, save_trace
+from .flower_run import duration_ms, run_flower, save_trace
 
 SLEEPERS = {"rows": 20000, "clients": 40, "scheme": "sizes", "sigma": 0.8}
 DIGITS = {"rows": 1797, "clients": 20, "scheme": "sizes", "sigma": 0.6, "min_rows": 16}

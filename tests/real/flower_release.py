@@ -20,7 +20,8 @@ def request_for(actors, run_config, machines=1, **more):
     return {"machines": [{"name": "box", "num_cpus": actors // machines, "memory": "64Gi"}],
             "client": {"memory": "300Mi"}, "deadline_ms": "90 min",
             "run": {"clients": actors, "cost": {"overhead_ms": "1 h"}, "training": {"rounds": 1}},
-            "app": str(COUNTING_APP), "run_configs": [run_config], **more}
+            "app": str(COUNTING_APP), "run_configs": [f"least-clients={actors} {run_config}"],
+            **more}
 
 
 def read_until(script, pattern):

@@ -39,6 +39,8 @@ SHAPES = {
     "Running Ray: 8 CPUs, a GPU with memory for 5": Shape(
         {"client": {"gpu_memory": "4500Mi"}, "gpu_memory": "24Gi"},
         [{"num_cpus": 8, "num_gpus": 1}]),
+    "Running Ray: 8 CPUs, a typed 0.2 of a GPU": Shape(
+        {"client": {"num_gpus": 0.2}}, [{"num_cpus": 8, "num_gpus": 1}]),
     "Running Ray: nodes of 4 and 6 CPUs, 2 for a client": Shape(
         {"client": {"num_cpus": 2}}, [{"num_cpus": 4}, {"num_cpus": 6}]),
     "Running Ray: a pool above the cap": Shape({}, ABOVE_THE_CAP),
@@ -72,7 +74,7 @@ def compare(shape):
         line = client.text.flower_settings(**request, clients=clients).strip()
         if request.get("uncapped"):
             env["LIFT_CAP"] = "1"
-        phases, states = run_flower(line, {"indices": [[0]] * clients}, launcher=shape.launcher,
+        phases, states = run_flower(line, {"indices": [[0]] * clients}, prefix=shape.launcher,
                                     env=env, model="sleep", job_ms=1000.0, rounds=3)
     assert set(states) == {"ALIVE"}, f"Ray did not place each actor: {states}"
     return line, (plan["pool_size"], plan["at_once"]), (len(states), most_at_once(phases))

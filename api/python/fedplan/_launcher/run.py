@@ -21,7 +21,8 @@ class Run:
     federation_config: str
     run_configs: Sequence[str] = ()
     cwd: Path | None = None  # Where the app works.
-    env: Mapping[str, str] = field(default_factory=dict)  # Beside this process's own.
+    # Beside this process's own. Only a RAY_ADDRESS that is given here leads to a running Ray.
+    env: Mapping[str, str] = field(default_factory=dict)
     lift_cap: bool = False
     prelude: str = ""  # MODULE:FUNCTION, called in the ServerApp's process before the app loads.
     logs: Path | None = None  # Gets a folder of logs unless the run ends well.
@@ -75,7 +76,9 @@ class _Launch:
         self._app = app if is_on_flower_hub else os.path.abspath(app)
         given = {**os.environ, **run.env}
         self._usual_home = Path(given.get("FLWR_HOME") or os.path.expanduser("~/.flwr"))
-        self._env = nodes.environment(flower.environment(given, self._home), scratch)
+        self._env = flower.environment(given, self._home)
+        if "RAY_ADDRESS" not in run.env:
+            self._env = nodes.environment(self._env, scratch)
         self._processes = Processes(scratch.logs, self._env, run.cwd)
         self._head: nodes.Head | None = None
         self._stream: Child | None = None

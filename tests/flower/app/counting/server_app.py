@@ -16,7 +16,9 @@ def main(grid, context):
     if RECORD_TO:
         import fedplan.flower
         grid = fedplan.flower.record_phases(grid, RECORD_TO, context=context)
-    result = FedAvg(fraction_evaluate=0).start(
+    # Else round 1 takes only the clients that Flower has registered by then.
+    clients = context.run_config["least-clients"]
+    result = FedAvg(fraction_evaluate=0, min_train_nodes=clients).start(
         grid, ArrayRecord([np.zeros(1000)]), num_rounds=context.run_config["num-server-rounds"])
     # A simulation's server runs in Ray's driver. Ray's public listing would need its dashboard.
     from ray._private.state import actors

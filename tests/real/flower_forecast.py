@@ -1,10 +1,9 @@
-"""Follows the guide with a real model: a pilot, the settings, a forecast, and the run itself.
+"""Holds forecasts against a run of a real model: a pilot's, and the live ones of /stats.
 
-`guide [ACTORS...]` pilots on the pool that is named first, and forecasts and runs each other one.
-With no arguments, it pilots on one actor and runs on the pool that flower-settings chooses,
-and then lifts the cap on a pool above it. The traces stay in build/traces, to explain a miss.
+`forecast [ACTORS...]` pilots on the pool that is named first, and forecasts and runs each other.
+With no arguments, it pilots on one actor and runs on the pool that flower-settings chooses.
+The traces stay in build/traces, to explain a miss.
 """
-import os
 import sys
 import time
 import warnings
@@ -15,9 +14,10 @@ from sklearn.datasets import load_digits
 
 import fedplan
 from harness import ROOT
+from harness.flower import line_for
 from harness.server import Server
 
-from .flower_run import duration_ms, line_for, most_at_once, run_flower, save_trace
+from .flower_run import duration_ms, most_at_once, run_flower, save_trace
 
 CLIENTS = 20
 PILOT_ROUNDS = 5
@@ -77,15 +77,6 @@ def forecast_and_run(server, split, pilot, line, workers):
     return misses[0], misses[-1]
 
 
-def show_lifted_cap(split):
-    cap = min(32, os.cpu_count() + 4)
-    largest = max(split["indices"], key=len)
-    phases, _ = run_flower(line_for(cap + 2, cap + 2), {"indices": [largest] * (cap + 2)},
-                           env={"LIFT_CAP": "1"}, model="digits", rounds=3)
-    print(f"\nWith the cap of {cap} lifted, {cap + 2} actors ran {most_at_once(phases)} at once.")
-    assert most_at_once(phases) > cap
-
-
 def main():
     warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
     pilot_actors, *pools = map(int, sys.argv[1:] or [1])
@@ -103,8 +94,6 @@ def main():
               "| Miss |\n|---|---|---|---|---|")
         misses = [miss for workers, line in lines.items()
                   for miss in forecast_and_run(server, split, pilot, line, workers)]
-    if not pools:
-        show_lifted_cap(split)
     sys.exit(max(misses) > WORST_MISS)
 
 

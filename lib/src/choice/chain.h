@@ -26,12 +26,17 @@ static inline int64_t fp_jobs_in_chain(const fp_run *run, const fp_machine_kind 
     return (int64_t)fmax(ceil((double)fp_run_length(run) / fmax(rounds_in_job, 1)), 1);
 }
 
-/* Adds each new start, and a whole round for the one that was cut off before it. */
+/*
+ * Adds each new start, and a whole round for the one that was cut off before it. Long rounds lose
+ * less than that, since no job outlasts its limit.
+ */
 static inline double fp_chained_ms(const fp_run *run, const fp_machine_kind *kind, double run_ms)
 {
     const double restarts = (double)(fp_jobs_in_chain(run, kind, run_ms) - 1);
     const double lost_ms = kind->restart_ms + run->startup_ms + fp_mean_round_ms(run, run_ms);
-    return restarts > 0 ? fp_tidy_ms(run_ms + restarts * lost_ms) : run_ms;
+    const double full_jobs_ms = kind->job_ms + restarts * (kind->restart_ms + kind->job_ms);
+    return restarts > 0 ? fp_tidy_ms(fmin(run_ms + restarts * lost_ms, fmax(full_jobs_ms, run_ms)))
+                        : run_ms;
 }
 
 #endif

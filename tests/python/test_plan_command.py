@@ -163,6 +163,20 @@ def test_slurm_keeps_to_the_limits_that_it_gathers(shell):
     assert output.count("limits_unknown") == 1 and "as sacctmgr failed" in output
 
 
+def test_slurm_is_told_what_it_does_not_list(shell):
+    shell.install("scontrol", {**SCONTROL, "show nodes": NODES.replace("St", "Gres=gpu:a100:2 St")})
+    shell.write_pilot(job={"gpu_memory": 1 << 30})
+    assert "Give --gpu-memory. [memory_not_counted]" in shell.plan("--slurm").stdout
+    typed = shell.plan("--slurm", "--client-gpu-memory", "2Gi", status=1)
+    assert "Give --gpu-memory 80Gi" in typed.stderr
+    flags = ["--slurm", "--gpu-memory", "a100=2Gi", "--rounds", "100"]
+    assert "or give --speed. [speed_assumed]" in shell.plan(*flags).stdout
+    assert "Warning" not in shell.plan(*flags, "--speed", "1", "--partition", "cpu").stdout
+    usual, faster = (shell.plan_json(*flags, "--speed", speed)["best"]["run_ms"]["p50"]
+                     for speed in ("1", "a100=2"))
+    assert faster < 0.7 * usual
+
+
 @pytest.mark.parametrize("flags, status, said", [
     ("--rounds many", 2, "--rounds: give a whole number"),
     ("--round 5", 2, "Did you mean --rounds?"),

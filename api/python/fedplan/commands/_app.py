@@ -147,9 +147,11 @@ class App:
 
     def rounds_in(self, config: Config) -> int | None:
         rounds = config.get(self.rounds_key)
-        if rounds is not None and (type(rounds) is not int or rounds < 1):
+        if rounds is None:
+            return None
+        if not (count := re.fullmatch(r"([1-9]\d{0,14})(\.0)?", str(rounds))):
             raise Mistake(f"{self.rounds_key} is {spell(rounds)}. Make it a whole number above 0.")
-        return rounds
+        return int(count[1])
 
     def can_set_rounds(self) -> bool:
         """An app that seems to have another key for them is a mistake, not one without a key."""

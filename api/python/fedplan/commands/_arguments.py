@@ -3,7 +3,8 @@ import argparse
 import difflib
 import math
 import re
-from typing import NoReturn
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from ._failures import Mistake
 from ._units import read_seconds
@@ -54,6 +55,19 @@ def _factor(text: str) -> float:
     return number
 
 
+def _one_or_by_name(read: Callable[[str], Any]) -> Callable[[str], Any]:
+    """Reads `80Gi`, or `a100=80Gi,v100=32Gi` as a dict."""
+    def read_all(text: str) -> Any:
+        if "=" not in text:
+            return read(text)
+        if not re.fullmatch(r"[^=,]+=[^=,]+(,[^=,]+=[^=,]+)*", text):
+            raise argparse.ArgumentTypeError(f"give one value, or NAME=VALUE,..., not {text!r}")
+        pairs = (pair.split("=") for pair in text.split(","))
+        return {name.strip(): read(value.strip()) for name, value in pairs}
+
+    return read_all
+
+
 def _seconds(text: str) -> float:
     try:
         return read_seconds(text)
@@ -97,9 +111,12 @@ def _add_plan_flags(parser: argparse.ArgumentParser) -> None:
     add("--cpus", metavar="N", type=_count, help="of another machine")
     add("--memory", metavar="SIZE", help="of that machine, such as 64Gi")
     add("--gpus", metavar="N", type=_whole, help="of that machine")
-    add("--gpu-memory", metavar="SIZE", help="of each GPU; with --slurm also a100=80Gi,v100=32Gi")
+    add("--gpu-memory", metavar="SIZE", type=_one_or_by_name(str),
+        help="of each GPU; with --slurm also a100=80Gi,v100=32Gi")
     add("--machines", metavar="FILE", help="choose among the kinds of machine in this JSON list")
     add("--slurm", action="store_true", help="choose a job on the Slurm cluster of this login node")
+    add("--speed", metavar="N", type=_one_or_by_name(_factor),
+        help="against the pilot's machine; with --slurm also a100=2,cpu=1")
     add = parser.add_argument_group("the job").add_argument
     for name in ("partition", "account", "qos"):
         add(f"--{name}", metavar="NAME", help="default: the best that you may use")

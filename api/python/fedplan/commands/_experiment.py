@@ -1,6 +1,7 @@
 """What `plan` and `run` are asked for: an app, its pilot, and how the run differs from that."""
 import os
 import shlex
+import socket
 from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
@@ -167,7 +168,13 @@ def plan_on(machine: Machine, experiment: Experiment, planner: Planner) -> Machi
                settings["workload"]["clients"])
     others = {workers // 4, workers // 2, workers, max(workers, min(2 * workers, most)),
               settings["at_once"]} - {0}
+    speed = getattr(experiment.arguments, "speed", None)
     forecast = planner.ask("run-plan", **experiment.run_fields(), flower=pool,
-                           scaling_workers=sorted(others))
-    return MachinePlan(settings, forecast, cap_holds_back(settings),
-                       [*experiment.remarks, *remarks_of(forecast), *machine.remarks])
+                           scaling_workers=sorted(others), speed=speed)
+    remarks = [*experiment.remarks, *remarks_of(forecast), *machine.remarks]
+    jobs = last_member(experiment.trace, "jobs") or [{}]
+    host = jobs[0].get("host")
+    if machine.is_this_one and not speed and host not in (None, socket.gethostname()):
+        remarks.append(Remark("Note", f"The pilot ran on {host}, and this machine is taken to be "
+                              "as fast. If it is not, run fedplan pilot here."))
+    return MachinePlan(settings, forecast, cap_holds_back(settings), remarks)

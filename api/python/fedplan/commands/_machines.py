@@ -40,6 +40,8 @@ def output_of(*command: str) -> str:
                               errors="replace", timeout=_PATIENCE_S)
     except subprocess.TimeoutExpired:
         raise Failure(f"{command[0]} did not answer in {_PATIENCE_S} s") from None
+    except FileNotFoundError:
+        raise Failure(f"{command[0]} is not on the PATH") from None
     except OSError as error:
         raise Failure(f"{command[0]} did not start: {error.strerror}") from None
     if done.returncode != 0:
@@ -132,7 +134,7 @@ def typed_machine(arguments: Namespace, planner: Planner) -> Machine:
                    cpus, memory, gpus, is_this_one=False)
 
 
-def kinds_in(file: str) -> Json:
+def kinds_in(file: str, speed: float | None) -> Json:
     """The file has cluster-plan's `machines`, alone or in an object with more of its fields."""
     example = '[{"name": "small", "num_cpus": 8, "memory": "32Gi", "price_per_hour": 0.4}]'
     try:
@@ -141,8 +143,10 @@ def kinds_in(file: str) -> Json:
         raise Mistake(f"--machines: cannot read {file}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise Mistake(f"--machines: {file} is not JSON ({error}). Write it as: {example}") from None
-    if isinstance(listed, dict) and "machines" in listed:
-        return listed
-    if not isinstance(listed, list):
+    fields: Json = listed if isinstance(listed, dict) else {"machines": listed}
+    if not isinstance(fields.get("machines"), list):
         raise Mistake(f"--machines: {file} holds no list of machines. Write it as: {example}")
-    return {"machines": listed}
+    for kind in fields["machines"]:
+        if speed and isinstance(kind, dict):
+            kind.setdefault("speed", speed)
+    return fields

@@ -15,7 +15,7 @@ from ._machines import Machine, kinds_in, this_machine, typed_machine
 from ._planner import Planner, without_none
 from ._screen import Screen, complain
 from ._units import count_of, show_time
-from ._wording import Remark, in_own_words, remarks_of
+from ._wording import Remark, remarks_of
 
 
 def carry_out(arguments: Namespace) -> None:
@@ -44,6 +44,9 @@ def _check_flags(arguments: Namespace) -> None:
     if not arguments.slurm and (flags := _given(arguments, "partition", "account", "qos", "sbatch",
                                                 "max_time", "resume")):
         raise Mistake(f"{flags[0]} is for a Slurm job. Add --slurm.")
+    for flag, value in (("--speed", arguments.speed), ("--gpu-memory", arguments.gpu_memory)):
+        if isinstance(value, dict) and not arguments.slurm:
+            raise Mistake(f"{flag} by name is for --slurm. Give one value.")
     if not arguments.slurm and not arguments.machines:
         if arguments.max_side_by_side:
             raise Mistake("One machine takes one run at a time. Leave out --max-side-by-side.")
@@ -92,9 +95,9 @@ def _print_json(reply: Json, remarks: list[Remark]) -> None:
             complain(f"{remark.kind}: {remark.text}")
 
 
-def _as_kind(machine: Machine, plan: MachinePlan) -> Json:
+def _as_kind(machine: Machine, plan: MachinePlan, speed: float | None) -> Json:
     kind = {"name": "this machine", "num_cpus": machine.cpus, "memory": machine.memory,
-            "max_count": 1, "speed": 1}
+            "max_count": 1, "speed": speed or 1}
     if places := plan.settings["nodes"][0].get("gpu_places"):
         client_bytes = plan.settings["client"].get("gpu_memory")
         kind["num_gpus"] = len(places)
@@ -126,7 +129,7 @@ def _plan_one_machine(experiment: Experiment, planner: Planner, screen: Screen) 
     _refuse_if_strict(arguments, plan.remarks)
     script = arguments.script and _write_script(arguments, planner.script(
         **{**_job_fields(experiment), "deadline_ms": None},
-        machines=[_as_kind(machine, plan)], uncapped=plan.lifts_cap))
+        machines=[_as_kind(machine, plan, arguments.speed)], uncapped=plan.lifts_cap))
     if arguments.json:
         return _print_json(plan.forecast, plan.remarks)
     _report.show_workload(screen, experiment, plan.forecast["workload"])
@@ -165,12 +168,15 @@ def _ask_lifting_cap(planner: Planner, fields: Json) -> Json:
 
 def _choose_cluster(experiment: Experiment, planner: Planner, screen: Screen) -> None:
     arguments = experiment.arguments
-    offer, own = _slurm.gather(arguments) if arguments.slurm else (kinds_in(arguments.machines), [])
+    offer, own = (_slurm.gather(arguments) if arguments.slurm
+                  else (kinds_in(arguments.machines, arguments.speed), []))
     fields = {**offer, **_job_fields(experiment)}
     reply = _ask_lifting_cap(planner, fields)
     said = {remark.code for remark in own}
-    remarks = [*experiment.remarks, *own,
-               *(remark for remark in remarks_of(reply) if remark.code not in said)]
+    # One --speed went to each partition, also to those that a client cannot use.
+    remarks = [*experiment.remarks, *own, *(
+        remark for remark in remarks_of(reply) if remark.code not in said
+        and not (remark.text.startswith("--speed has") and isinstance(arguments.speed, float)))]
     _refuse_if_strict(arguments, remarks)
     script = arguments.script and _write_script(arguments, planner.script(**fields))
     if arguments.json:
@@ -179,9 +185,7 @@ def _choose_cluster(experiment: Experiment, planner: Planner, screen: Screen) ->
     _report.show_sweep(screen, experiment)
     screen.gap()
     _report.show_choice(screen, reply)
-    _report.show_rejected(screen, [
-        ", ".join(filter(None, map(each.get, ("partition", "machine", "account", "qos"))))
-        + f": {in_own_words(each['reason'])}" for each in reply["rejected"]])
+    _report.show_rejected(screen, reply["rejected"])
     screen.command("Flower", reply["best"]["federation_config"])
     _report.show_remarks(screen, remarks)
     if not script:

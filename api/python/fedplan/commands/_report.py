@@ -1,4 +1,5 @@
 """Lays out a plan."""
+import re
 import shlex
 from collections.abc import Iterable
 
@@ -6,7 +7,7 @@ from .._client import Json
 from ._experiment import Experiment, MachinePlan
 from ._screen import Screen
 from ._units import count_of, show_bytes, show_range, show_time
-from ._wording import Remark
+from ._wording import Remark, in_own_words
 
 _MOST_LISTED = 6
 # How each value of the workload is shown, and the flag that types it.
@@ -35,6 +36,8 @@ def show_workload(screen: Screen, experiment: Experiment, workload: Json) -> Non
             source = workload["sources"][name]
             rows.append([text.format(count=round(value), size=show_bytes(value),
                                      s="s" * (value != 1)), _SOURCES.get(source, flag or source)])
+    if isinstance(speed := experiment.arguments.speed, float):
+        rows.append([f"{speed:g} times the pilot's speed", "--speed"])
     if work := experiment.arguments.work:
         rows.append([f"{work:g} times the pilot's training", "--work"])
     screen.table("Run", rows)
@@ -108,7 +111,7 @@ def _place(choice: Json) -> str:
     if "sbatch" not in choice:
         return f"{choice['machines_per_run']} x {choice['machine']}"
     job = choice["sbatch"]
-    gpus = f", {count_of(job['gpus'], job.get('gpu_type', 'GPU'))}" if job["gpus"] else ""
+    gpus = f", {job['gpus']} {job.get('gpu_type', 'GPU')}" if job["gpus"] else ""
     return (f"{choice['partition']}: {choice['machines_per_run']} x "
             f"({count_of(job['cpus'], 'CPU')}{gpus})")
 
@@ -118,15 +121,18 @@ def _price(choice: Json, unit: str) -> str:
     return amount if unit == "price" else f"{amount} {unit[:3].upper()}{unit[3:]}"
 
 
+def _names(choice: Json) -> str:
+    labels = {"partition": "partition", "account": "account", "qos": "QOS"}
+    return ", ".join(f"{label} {choice[name]}" for name, label in labels.items() if name in choice)
+
+
 def _show_job(screen: Screen, best: Json) -> None:
     job = best["sbatch"]
-    names = [f"{label} {best[name]}" for name, label in
-             (("partition", "partition"), ("account", "account"), ("qos", "QOS")) if name in best]
     gpus = f", {count_of(job['gpus'], 'GPU')}" if job["gpus"] else ""
     kind = f" ({job['gpu_type']})" if "gpu_type" in job else ""
     screen.say("Job", f"{count_of(best['machines_per_run'], 'node')} with "
                f"{count_of(job['cpus'], 'CPU')}, {show_bytes(job['memory'])}{gpus}{kind}, for up "
-               f"to {show_time(job['time_ms'])}, in {', '.join(names)}")
+               f"to {show_time(job['time_ms'])}, in {_names(best)}")
     if best.get("jobs_per_run", 1) > 1:
         screen.say("", f"A run is a chain of {best['jobs_per_run']} such jobs, each of which goes "
                    "on from the last checkpoint.")
@@ -138,7 +144,7 @@ def show_choice(screen: Screen, reply: Json) -> None:
         _show_job(screen, best)
     else:
         screen.say("Machines", _place(best) + " for each run" * (runs > 1))
-    queue = ", and the wait in the queue" * ("sbatch" in best)
+    queue = ", plus the wait in the queue" * ("sbatch" in best)
     screen.say("Time", show_range(best["total_ms"]) + queue, "bold")
     if runs > 1:
         screen.say("", f"{show_range(best['run_ms'])}, for each run, with "
@@ -171,7 +177,15 @@ def _show_runners_up(screen: Screen, reply: Json) -> None:
         screen.say("", "The cheapest is chosen. For a faster one, give --deadline.", "dim")
 
 
-def show_rejected(screen: Screen, reasons: list[str]) -> None:
+def show_rejected(screen: Screen, rejected: list[Json]) -> None:
+    """Only what cannot be used. What another choice merely beats is no news."""
+    reasons = []
+    for each in rejected:
+        if not re.match("at each size, another|another account or QOS", each["reason"]):
+            name = each["machine"]
+            if "partition" in each:
+                name = f"{name} nodes in {_names(each)}"
+            reasons.append(f"{name}: {in_own_words(each['reason'])}")
     for index, reason in enumerate(reasons[:_MOST_LISTED]):
         screen.say("" if index else "Left out", reason, "dim")
     if len(reasons) > _MOST_LISTED:

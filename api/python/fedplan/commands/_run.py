@@ -44,6 +44,7 @@ def carry_out(arguments: Namespace) -> None:
     plan = plan_on(machine, experiment, planner)
     _show_plan(screen, experiment, plan, machine.description)
 
+    out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(b"")  # An earlier run's phases are not this one's.
     watcher = _Watcher(screen, planner, out, experiment.rounds,
                        plan.forecast["wall_clock"]["total_ms"]["p50"])

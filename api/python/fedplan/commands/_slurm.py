@@ -6,8 +6,9 @@ from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 
 from .._client import Json
-from ._failures import Failure, Mistake
+from ._failures import Failure
 from ._machines import output_of
+from ._planner import without_none
 from ._wording import Remark
 
 _ASSOCIATION_COLUMNS = (
@@ -32,17 +33,8 @@ def _setting(config: str, name: str) -> str | None:
     return found[1] if found else None
 
 
-def _gpu_memory(text: str) -> str | dict[str, str]:
-    if "=" not in text:
-        return text
-    if not re.fullmatch(r"[^=,]+=[^=,]+(,[^=,]+=[^=,]+)*", text):
-        raise Mistake("--gpu-memory: give one size, or one by type, as in a100=80Gi,v100=32Gi.")
-    return dict(map(str.strip, pair.split("=")) for pair in text.split(","))  # type: ignore[misc]
-
-
 def gather(arguments: Namespace) -> tuple[Json, list[Remark]]:
     """cluster-plan's fields for this cluster, and what could not be learned of it."""
-    fields: Json = {"gpu_memory": _gpu_memory(arguments.gpu_memory)} if arguments.gpu_memory else {}
     if not shutil.which("scontrol"):
         raise Failure("--slurm needs Slurm's scontrol, which is not on the PATH. Run this on the "
                       "cluster's login node.")
@@ -71,4 +63,9 @@ def gather(arguments: Namespace) -> tuple[Json, list[Remark]]:
     named = {"partition": arguments.partition, "account": arguments.account,
              "use_qos": arguments.qos}
     slurm.update({name: value for name, value in named.items() if value})
-    return {"slurm": slurm, **fields}, remarks
+    speeds = arguments.speed
+    if isinstance(speeds, float):
+        names = re.findall(r"PartitionName=(\S+)", slurm["partitions"])
+        speeds = dict.fromkeys(names, speeds)
+    fields = {"slurm": slurm, "gpu_memory": arguments.gpu_memory, "speeds": speeds}
+    return without_none(fields), remarks

@@ -32,7 +32,6 @@ def destination(out: str | None, default: Path) -> Path:
     nearest = next(place for place in (file, *file.parents) if os.path.exists(place))
     if not os.access(nearest, os.W_OK) or nearest != file and not nearest.is_dir():
         raise Mistake(f"Cannot write the trace to {file}. Name another file with --out.")
-    file.parent.mkdir(parents=True, exist_ok=True)
     return file
 
 

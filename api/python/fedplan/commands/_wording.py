@@ -28,7 +28,7 @@ _FLAGS = {
     "client/gpu_memory": "--client-gpu-memory",
     "slurm/partition": "--partition", "slurm/account": "--account", "slurm/use_qos": "--qos",
     "max_time_ms": "--max-time", "max_side_by_side": "--max-side-by-side", "setup": "--setup",
-    "sbatch": "--sbatch", "resume": "--resume",
+    "sbatch": "--sbatch", "resume": "--resume", "speed": "--speed", "speeds": "--speed",
 }
 _LISTINGS = {
     "slurm/nodes": "scontrol show nodes", "slurm/partitions": "scontrol show partitions",
@@ -49,6 +49,7 @@ _ADVICE = {
     "gpu_memory_unknown": "Give --gpu-memory.",
     "gpu_sharing_unmeasured": _PILOT_THERE,
     "core_sharing_unmeasured": _PILOT_THERE,
+    "speed_assumed": "Run fedplan pilot there, or give --speed.",
     "gpus_unused": "If the app can use one, run fedplan pilot on a GPU, or give "
                    "--client-gpu-memory.",
     "ignored_field --work": "Run fedplan pilot with the longer jobs instead.",
@@ -70,7 +71,12 @@ _PHRASES = {
     r"(set|send) \"resume\"(: true)?": "give --resume",
     r"\"(resume|setup|sbatch|work|clients)\"": r"--\1",
     r"\"gpu_memory\"": "--gpu-memory",
+    r"\"speeds\"": "--speed",
+    r" or \"time_margin\"": "",
     r"\btime_margin\b": "a margin",
+    r" that --max-plan-seconds allows: .*": " that a plan may. Plan fewer --rounds, and multiply.",
+    r"\"(\S+) in (\S+)\"": r"the \1 nodes of \2",
+    r", whose \"speed\" is left at 1": ", which are taken to be as fast",
     r"\bnode \"this-machine\"": "this machine",
     r"\bnode \"machine\"": "the machine",
     r"\b[Nn]ame a partition": "give --partition",
@@ -135,6 +141,9 @@ def _why_none_fits(detail: str) -> str | None:
 
 def refusal_of(problem: Problem) -> Failure:
     detail = in_own_words(problem.detail.removeprefix(f"{problem.pointer}: ")).rstrip(".") + "."
+    if problem.pointer == "/slurm" and "no usable node lists any gpu_memory" in detail:
+        return Failure("A client uses a GPU, and Slurm does not list their memory. Give "
+                       "--gpu-memory 80Gi, or one by type, as in a100=80Gi,v100=32Gi.")
     if "/client/" in problem.pointer and (reason := _why_none_fits(detail)):
         return Failure(reason)
     if listing := _place_of(problem.pointer, _LISTINGS)[0]:

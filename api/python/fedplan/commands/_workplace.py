@@ -51,12 +51,13 @@ class _Copier:
                 self.linked.append(entry)
 
     def _copy(self, entry: Path, copy: Path) -> bool:
+        # No entry takes all that is left. Outside the app, as in a home folder, it takes little.
+        parts = 2 if entry.is_relative_to(self._app) else 16
         with contextlib.suppress(OSError):
             total_bytes = files = 0
             for files, size in enumerate(_sizes_in(entry), 1):
                 total_bytes += size
-                # Half is kept back, so that one data set does not crowd out all that follows it.
-                if 2 * total_bytes > self._bytes_left or 2 * files > self._files_left:
+                if parts * total_bytes > self._bytes_left or parts * files > self._files_left:
                     return False
             self._bytes_left -= total_bytes
             self._files_left -= files

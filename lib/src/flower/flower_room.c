@@ -13,7 +13,7 @@ static fp_status check_room(const fp_flower_cluster *cluster, size_t index, bool
     const fp_workload *workload = cluster->workload;
     const fp_node *node = &cluster->pool.nodes[index];
     const double free_bytes =
-        (double)(fp_free_units(&cluster->demand, node, FP_NEED_MEMORY) / FP_UNITS);
+        round((double)fp_free_units(&cluster->demand, node, FP_NEED_MEMORY) / FP_UNITS);
     const double needed_bytes = runs_driver ? workload->overhead_memory : workload->ray_memory;
     if (fp_memory_of(node) == 0 || free_bytes >= needed_bytes)
         return FP_OK;

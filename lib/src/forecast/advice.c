@@ -101,7 +101,7 @@ static fp_status warn_of_gpu_sharing(const fp_run *run, fp_worker_pool pool, int
             pilot->workers, at_once);
     }
     /* A cost that is typed was timed on a job alone, whatever the pilot shared. */
-    const int64_t timed = run->train.fit ? FP_MAX(pilot->clients_per_gpu, 1) : 1;
+    const int64_t timed = pilot && run->train.fit ? FP_MAX(pilot->clients_per_gpu, 1) : 1;
     const int64_t on_one_gpu = FP_MIN(pool.workers_per_gpu, at_once);
     if (on_one_gpu <= timed)
         return FP_OK;

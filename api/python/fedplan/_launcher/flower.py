@@ -47,7 +47,9 @@ def doubts_about(release: tuple[int, int]) -> list[str]:
 
 def environment(given: Mapping[str, str], home: Path) -> dict[str, str]:
     # Flower starts its programs by name, also where the environment was never activated.
-    path = os.pathsep.join([os.path.dirname(sys.executable), given.get("PATH", os.defpath)])
+    path, own_flwr = given.get("PATH", os.defpath), Path(sys.executable).with_name("flwr")
+    if own_flwr.exists() and shutil.which("flwr", path=path) != str(own_flwr):
+        path = f"{own_flwr.parent}{os.pathsep}{path}"
     # The app may need the proxy for its data, but Flower would send its own calls there too.
     direct = given.get("no_proxy") or given.get("NO_PROXY") or ""
     if direct != "*":

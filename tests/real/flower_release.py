@@ -64,7 +64,8 @@ def test_an_older_app_is_recorded_in_samples_and_left_unedited():
 def test_a_servers_mistakes_are_named():
     result = run_app(OLDER_APP, line_for(1, 10), "mistake=true", check=False)
     assert result.returncode == 1 and "no phase was recorded" in result.stdout, result.stdout
-    assert "the server's own mistake" in result.stdout.partition("finished:failed")[2]
+    error = result.stdout.partition("The app's last error:\n")[2]
+    assert error.startswith('  File "older/app.py"') and "the server's own mistake" in error
 
 
 def test_sigterm_ends_a_run_and_keeps_its_logs(server, tmp_path):

@@ -1,9 +1,10 @@
 """Counts a run's jobs. Flower calls a run completed even if each of its clients raised."""
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from . import tracebacks
 
 _COUNTS, _FIRST_ERROR = "jobs.txt", "first-error.txt"
 
@@ -57,7 +58,7 @@ class Jobs:
             event, kind, count = line.decode().split()
             getattr(self, event)[kind] += int(count)
         if self.failed and not self.first_error:
-            self.first_error = _readable((self.folder / _FIRST_ERROR).read_text("utf-8"))
+            self.first_error = tracebacks.of_client((self.folder / _FIRST_ERROR).read_text("utf-8"))
 
     def fatal_loss(self) -> str:
         """Why the run is worthless, or nothing. An app that trains is judged by its training."""
@@ -88,10 +89,3 @@ def new_lines(path: Path, offset: int) -> list[bytes]:
     with path.open("rb") as file:
         file.seek(offset)
         return [line for line in file.read().splitlines(keepends=True) if line[-1] in b"\r\n"]
-
-
-def _readable(reason: str) -> str:
-    """Flower and Ray wrap the client's traceback in two of their own."""
-    reason = re.sub(r"\x1b\[[\d;]*m|^<class '[^']*'>:<'|'>$", "", reason)
-    own = reason.rpartition("\nThe above exception was the direct cause of")[0] or reason
-    return re.sub(r"(?m)^(ray::.*| *[~^]+)\n", "", own).rstrip()

@@ -32,12 +32,16 @@ class Child:
     def has_ended(self) -> bool:
         return self.process.poll() is not None
 
-    def failure(self, cause: str) -> Failure:
+    def tail(self, most_bytes: int) -> str:
+        """The whole lines at the end of its log."""
         with self.log.open("rb") as log:
-            skipped = log.seek(max(0, self.log.stat().st_size - _TAIL_BYTES))
-            lines = log.read().decode(errors="replace").rstrip().splitlines()[skipped > 0:]
-        return Failure("\n".join([f"{cause} The end of {self.log.name}:", *lines])
-                       if lines else cause)
+            if log.seek(max(0, self.log.stat().st_size - most_bytes)):
+                log.readline()
+            return log.read().decode(errors="replace").rstrip()
+
+    def failure(self, cause: str) -> Failure:
+        tail = self.tail(_TAIL_BYTES)
+        return Failure(f"{cause} The end of {self.log.name}:\n{tail}" if tail else cause)
 
 
 class Processes:

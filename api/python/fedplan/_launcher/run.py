@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from . import flower, inside, nodes
+from . import flower, inside, nodes, tracebacks
 from .jobs import Jobs, new_lines
 from .processes import Child, Failure, Interrupted, Processes
 from .scratch import Scratch
 
 _ASK_AGAIN_S = 30
 _ENDING_S = 10
+_SEARCHED_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -121,9 +122,10 @@ class _Launch:
         self._follow(lambda: self._simulation() != "running", _ENDING_S)
         jobs = self.outcome.jobs
         if status != "finished:completed":
-            if not details:
-                raise stream.failure(f"The run ended as {status}.")
-            raise Failure(f"The run ended as {status}. {details}{jobs.evidence()}")
+            cause = f"The run ended as {status}" + (f": {details.rstrip('.')}." if details else ".")
+            if error := tracebacks.last_of_app(stream.tail(_SEARCHED_BYTES)):
+                raise Failure(f"{cause}\nThe app's last error:\n{error}{jobs.evidence()}")
+            raise stream.failure(cause)
         if loss := jobs.fatal_loss():
             raise Failure(loss)
         # A run may have reached its last checkpoint already, and a newer Flower may send otherwise.

@@ -65,7 +65,7 @@ def test_a_servers_mistakes_are_named():
     result = run_app(OLDER_APP, line_for(1, 10), "mistake=true", check=False)
     assert result.returncode == 1 and "no phase was recorded" in result.stdout, result.stdout
     error = result.stdout.partition("The app's last error:\n")[2]
-    assert error.startswith('  File "older/app.py"') and "the server's own mistake" in error
+    assert error.startswith(f'  File "{OLDER_APP}/older/app.py"') and "own mistake" in error
 
 
 def test_sigterm_ends_a_run_and_keeps_its_logs(server, tmp_path):

@@ -42,6 +42,7 @@ class Jobs:
     """Each counter is by kind of job: "train", "evaluate", "query" and so on."""
 
     folder: Path
+    app: str
     sent: Counter[str] = field(default_factory=Counter)
     succeeded: Counter[str] = field(default_factory=Counter)
     failed: Counter[str] = field(default_factory=Counter)
@@ -58,7 +59,8 @@ class Jobs:
             event, kind, count = line.decode().split()
             getattr(self, event)[kind] += int(count)
         if self.failed and not self.first_error:
-            self.first_error = tracebacks.of_client((self.folder / _FIRST_ERROR).read_text("utf-8"))
+            reason = (self.folder / _FIRST_ERROR).read_text("utf-8")
+            self.first_error = tracebacks.of_client(reason, self.app)
 
     def fatal_loss(self) -> str:
         """Why the run is worthless, or nothing. An app that trains is judged by its training."""

@@ -69,12 +69,12 @@ def launch(run: Run, show: Callable[[str], None],
 class _Launch:
     def __init__(self, run: Run, scratch: Scratch, show: Callable[[str], None],
                  watch: Callable[[Progress], bool | None] | None) -> None:
-        self.outcome = Outcome(Jobs(scratch.path))
         self._run, self._scratch, self._show, self._watch = run, scratch, show, watch
         self._home = scratch.path / "flwr"
         app = os.path.expanduser(run.app)
         is_on_flower_hub = app.startswith("@") and not os.path.exists(app)
         self._app = app if is_on_flower_hub else os.path.abspath(app)
+        self.outcome = Outcome(Jobs(scratch.path, self._app))
         given = {**os.environ, **run.env}
         self._usual_home = Path(given.get("FLWR_HOME") or os.path.expanduser("~/.flwr"))
         self._env = flower.environment(given, self._home)
@@ -123,7 +123,7 @@ class _Launch:
         jobs = self.outcome.jobs
         if status != "finished:completed":
             cause = f"The run ended as {status}" + (f": {details.rstrip('.')}." if details else ".")
-            if error := tracebacks.last_of_app(stream.tail(_SEARCHED_BYTES)):
+            if error := tracebacks.last_of_app(stream.tail(_SEARCHED_BYTES), self._app):
                 raise Failure(f"{cause}\nThe app's last error:\n{error}{jobs.evidence()}")
             raise stream.failure(cause)
         if loss := jobs.fatal_loss():

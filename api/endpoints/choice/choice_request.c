@@ -4,6 +4,11 @@
 #include "import/duration.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+/* srun hands the lines and the launcher to each node in one argument, which Linux caps at 128 KiB.
+ */
+#define MOST_SETUP_BYTES 16384
 
 static const api_field machine_fields[] = {
     API_TEXT("name", api_machine, kind.node.name),
@@ -70,6 +75,18 @@ static fp_status check_caps(const api_choice_request *request, fp_context *conte
     return FP_OK;
 }
 
+static fp_status check_setup(const api_choice_request *request, fp_context *context)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < request->setup_count; i++)
+        bytes += strlen(request->setup[i]) + 1;
+    if (bytes > MOST_SETUP_BYTES)
+        return fp_fail(context, FP_OVER_LIMIT, fp_at("setup"),
+                       "has %zu bytes, and the limit is %d: put the lines in a file, and source it",
+                       bytes, MOST_SETUP_BYTES);
+    return FP_OK;
+}
+
 static fp_status warn_of_fields_for_slurm(const api_choice_request *request, fp_context *context)
 {
     const struct {
@@ -107,5 +124,6 @@ fp_status api_check_choice_request(const api_choice_request *request, fp_context
                        "lists %zu, but \"runs\" is %" PRId64 ": give one for each run",
                        request->run_config_count, request->search.runs);
     FP_TRY(check_caps(request, context));
+    FP_TRY(check_setup(request, context));
     return on_slurm ? FP_OK : warn_of_fields_for_slurm(request, context);
 }

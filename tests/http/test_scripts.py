@@ -190,6 +190,13 @@ def test_setup_runs_first_on_each_node(start, tmp_path):
     assert [call["env"]["READY"] for call in job.calls("ray")] == ["on first", "on second"]
 
 
+def test_the_longest_setup_reaches_the_other_nodes(server, start):
+    setup = [":"] * 8192
+    reply = server.post("/v1/cluster-plan", on_slurm(2, setup=[*setup, ""]))
+    assert (reply.json["code"], reply.json["pointer"]) == ("over_limit", "/setup")
+    assert start(on_slurm(2, setup=setup)).end() == 0
+
+
 def test_a_setup_line_that_fails_ends_the_job(start):
     job = start(on_machines(1, setup=["test -e no-such-file", "true"]))
     assert job.end() == 1 and "this failed: test -e no-such-file" in job.output

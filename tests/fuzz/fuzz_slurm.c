@@ -1,4 +1,4 @@
-/* One text as both of Slurm's listings, seeded with real ones. */
+/* One text as each of Slurm's listings, seeded with real ones. */
 #include "api/text_request.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
@@ -16,5 +16,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
         "\"run\": {\"clients\": 5, \"cost\": {\"overhead_ms\": 9}, \"trials\": 1,"
         "\"training\": {\"rounds\": 1}}}",
         bytes, count);
+    fuzz_text_request(
+        "/v1/cluster-plan?format=text",
+        "{\"client\": {\"num_gpus\": 1, \"memory\": \"1Gi\"}, \"slurm\": {\"nodes\": \"NodeName=a "
+        "CPUTot=4 RealMemory=64000 State=IDLE Gres=gpu:a100:2 NodeName=b CPUTot=8 ThreadsPerCore=2 "
+        "RealMemory=9000 State=IDLE Gres=gpu:a100:4\", \"partitions\": \"PartitionName=gpu "
+        "MaxTime=60 QoS=part_gpu Nodes=a,b\", \"qos\": @, \"associations\": @, \"user\": @},"
+        "\"runs\": 5, \"resume\": true, \"run\": {\"clients\": 5, \"cost\": {\"overhead_ms\": 9e4},"
+        "\"trials\": 1, \"training\": {\"rounds\": 9}}}",
+        bytes, count);
+    fuzz_text_request("/v1/cluster-plan?format=text",
+                      "{\"slurm\": {\"nodes\": \"NodeName=a CPUTot=1 RealMemory=9000 State=IDLE "
+                      "Partitions=p\"}, \"sbatch\": [@], \"run\": {\"clients\": 1, \"trials\": 1,"
+                      "\"cost\": {\"overhead_ms\": 9}, \"training\": {\"rounds\": 1}}}",
+                      bytes, count);
     return 0;
 }

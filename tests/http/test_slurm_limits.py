@@ -57,7 +57,8 @@ def test_each_choice_is_a_job_that_started(server, folder):
                  for slurm, most in named(folder)]
     for request in requests:
         reply = server.post("/v1/cluster-plan", request)
-        assert reply.status == 200 and not reply.warning_codes - {"pool_exceeds_clients"}, reply.text
+        assert reply.status == 200, reply.text
+        assert reply.warning_codes <= {"pool_exceeds_clients"}
         assert "limits_unknown" not in reply.text
         for choice in reply.json["choices"]:
             assert_started(choice, measured_in(folder))
@@ -89,7 +90,7 @@ PASTES = {
     "saved on Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "among prompts": lambda text: f"[me@login ~]$ sacctmgr -P show x | cat\n{text}\n[me@login ~]$ ",
     "indented by a web page": lambda text: re.sub(r"(?m)^|$", "\xa0 ", text),
-    "coloured by grep": lambda text: re.sub("User|cpu", "\033[01;31m\033[K\\g<0>\033[m\033[K", text),
+    "through grep": lambda text: re.sub("User|cpu", "\033[01;31m\033[K\\g<0>\033[m\033[K", text),
     "after a warning": lambda text: "sacctmgr: warning: a | b is deprecated\n" + text,
 }
 

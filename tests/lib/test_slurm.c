@@ -1,4 +1,4 @@
-/* fp_plan_slurm as a C program calls it. tests/cases/cluster-plan.jsonl has its rules. */
+/* fp_plan_slurm as a C program calls it. The cases in tests/cases have its rules. */
 #include "suite.h"
 
 #include <fedplan/slurm.h>
@@ -37,6 +37,24 @@ TEST(a_spec_with_few_members_gets_part_of_a_node)
     assert_near(offer->memory, 3 * 0x1p30, 0);
 }
 
+TEST(a_limit_of_the_users_account_makes_a_chain_of_jobs)
+{
+    const fp_slurm_limit limit = {.kind = FP_SLURM_JOB_TIME, .amount = 3600000, .text = "1 h"};
+    const fp_slurm_association own = {.account = "lab", .is_users = true, .limits = {&limit, 1}};
+    fp_slurm_spec spec = one_node();
+    spec.accounting = (fp_slurm_accounting){.associations = &own, .association_count = 1};
+    spec.search.run.cost.per_row_ms = 600000;
+    spec.search.run.training.rounds = 12;
+    fp_slurm_plan plan;
+    assert_refused(fp_plan_slurm(&plan, &spec, context), FP_DEADLINE_UNREACHABLE, "/slurm");
+    spec.resume = true;
+    assert_ok(fp_plan_slurm(&plan, &spec, context));
+    const fp_slurm_offer *offer = &plan.offers[plan.search.best.kind];
+    assert_string_equal(offer->account, "lab");
+    assert_int_equal(plan.search.best.jobs_per_run, 3);
+    assert_near(fp_slurm_job_time_ms(offer, &plan.search.best, 0), limit.amount, 0);
+}
+
 TEST(a_spec_whose_lists_disagree_is_refused)
 {
     fp_slurm_spec spec = one_node();
@@ -46,6 +64,9 @@ TEST(a_spec_whose_lists_disagree_is_refused)
     spec = one_node();
     member = 1;
     assert_refused(fp_plan_slurm(&plan, &spec, context), FP_OVER_LIMIT, "/partitions/0/nodes");
+    spec = one_node();
+    spec.accounting = (fp_slurm_accounting){.qos = &(fp_slurm_qos){0}, .qos_count = 1};
+    assert_refused(fp_plan_slurm(&plan, &spec, context), FP_INVALID, "/accounting/qos/0/name");
 }
 
 TEST(the_longest_run_that_a_partition_admits_needs_just_its_limit)
@@ -59,5 +80,6 @@ TEST(the_longest_run_that_a_partition_admits_needs_just_its_limit)
 }
 
 SUITE(CASE(a_spec_with_few_members_gets_part_of_a_node),
+      CASE(a_limit_of_the_users_account_makes_a_chain_of_jobs),
       CASE(a_spec_whose_lists_disagree_is_refused),
       CASE(the_longest_run_that_a_partition_admits_needs_just_its_limit))

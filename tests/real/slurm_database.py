@@ -37,7 +37,7 @@ def is_listening(port):
 
 
 def start():
-    """It needs munged, and slurmctld needs it. Only the namespace's loopback reaches either port."""
+    """It goes after munged and before slurmctld. Only the namespace's loopback reaches it."""
     options = ["--no-defaults", f"--datadir={FOLDER}/database", "--user=root",
                "--innodb-flush-log-at-trx-commit=0"]
     subprocess.run(["mariadb-install-db", *options], check=True, **QUIET)

@@ -1,5 +1,7 @@
 """cluster-plan's scripts run a real Flower job to its end, with the predicted actors."""
 import json
+import shutil
+from pathlib import Path
 
 from harness.server import Server
 
@@ -45,6 +47,13 @@ def check(server, name, start, offer, runs=1):
     assert "raylet" not in left and "superlink" not in left and not list(FOLDER.glob("flower.*"))
 
 
+def joining_setup():
+    """A line that makes `ray start` on the other nodes add a node through ray_join."""
+    code = f"from real import ray_join as r; print(r.install(r.Path('{FOLDER}/joining')))"
+    programs = slurm_cluster.output_of(Path(shutil.which("flwr")).with_name("python"), "-c", code)
+    return f'[[ -z ${{SLURM_STEP_ID-}} ]] || PATH={programs.strip()}:$PATH'
+
+
 def main():
     listings = slurm_cluster.start()
     SPLIT.write_text(json.dumps({"indices": [[client] for client in range(CLIENTS)]}))
@@ -54,8 +63,11 @@ def main():
         check(server, "sweep-on-gpus", run_on_slurm,
               {"slurm": listings, "client": {"num_gpus": 0.25, "memory": "1Gi"},
                "deadline_ms": "9s"}, runs=2)
+        check(server, "two-nodes", run_on_slurm,
+              {"slurm": listings, "client": {"num_gpus": 2, "memory": "1Gi"}, "deadline_ms": "9s",
+               "setup": [joining_setup()]})
         check(server, "machine", run_here,
-              {"machines": [{"num_cpus": 8, "memory": "3Gi", "max_count": 1}],
+              {"machines": [{"num_cpus": 8, "memory": "5Gi", "max_count": 1}],
                "client": {"memory": "1Gi"}})
 
 

@@ -111,7 +111,8 @@ def main(drawn_sets="0"):
             listings = set_limits(*limits)
             for partition in NODES:
                 for qos in QOS:
-                    told += check(server, {**listings, "partition": partition, "use_qos": qos}, True)
+                    slurm = {**listings, "partition": partition, "use_qos": qos}
+                    told += check(server, slurm, True)
                 if sets is SETS:
                     untold += check(server, {**slurm_cluster.listings(), "partition": partition},
                                     False)

@@ -71,6 +71,8 @@ static const struct known_option {
     {"nodefile", 'F', NARROWS_NODES, NULL},
     {"reservation", 0, NARROWS_NODES, NULL},
     {"clusters", 'M', NARROWS_NODES, NULL},
+    {"hint", 0, NARROWS_NODES, NULL},
+    {"threads-per-core", 0, NARROWS_NODES, NULL},
     {"job-name", 'J', HARMLESS, NULL},
 };
 

@@ -16,6 +16,8 @@ typedef struct access_lister {
     fp_slurm_lineage *lineages;
     size_t lineage_count;
     fp_slurm_access **end;
+    fp_slurm_access **preempted_end; /* of a second list, which goes after the first */
+    int64_t preempt_list_bytes;
     size_t count;
     const char *first_bar; /* in the present partition */
     fp_context *context;
@@ -96,9 +98,16 @@ static fp_status append(access_lister *lister, const fp_slurm_access *access)
                        "has more than %d ways to combine a partition, an account and a QOS, which "
                        "is the limit: name one of the three",
                        FP_MAX_SLURM_ACCESSES);
-    FP_TRY(FP_ALLOC(lister->context, *lister->end, 1));
-    **lister->end = *access;
-    lister->end = &(*lister->end)->next;
+    fp_slurm_access *kept;
+    FP_TRY(FP_ALLOC(lister->context, kept, 1));
+    *kept = *access;
+    if (access->preempted) {
+        *lister->preempted_end = kept;
+        lister->preempted_end = &kept->next;
+    } else {
+        *lister->end = kept;
+        lister->end = &kept->next;
+    }
     return FP_OK;
 }
 
@@ -128,6 +137,8 @@ static fp_status try_access(access_lister *lister, fp_slurm_access access)
         lister->first_bar = lister->first_bar ? lister->first_bar : access.barred;
         return FP_OK;
     }
+    FP_TRY(fp_spend(context, lister->preempt_list_bytes));
+    access.preempted = fp_find_preemption(&access, accounting);
     FP_TRY(fp_find_slurm_rules(&access, accounting, context));
     return append(lister, &access);
 }
@@ -204,12 +215,19 @@ static fp_status list_in_partition(access_lister *lister, const fp_slurm_partiti
 fp_status fp_list_slurm_accesses(fp_slurm_access **first, const fp_slurm_spec *spec,
                                  fp_context *context)
 {
-    access_lister lister = {.accounting = &spec->accounting, .end = first, .context = context};
+    fp_slurm_access *preempted = NULL;
+    access_lister lister = {.accounting = &spec->accounting,
+                            .end = first,
+                            .preempted_end = &preempted,
+                            .context = context};
+    for (size_t i = 0; i < spec->accounting.qos_count; i++)
+        lister.preempt_list_bytes += bytes_of(spec->accounting.qos[i].preempts);
     FP_TRY(fp_list_slurm_lineages(&lister.lineages, &lister.lineage_count, &spec->accounting,
                                   context));
     FP_TRY(fp_check_slurm_names(lister.lineages, lister.lineage_count, &spec->accounting, context));
     for (size_t i = 0; i < spec->partition_count; i++)
         FP_TRY(list_in_partition(&lister, &spec->partitions[i]));
+    *lister.end = preempted;
     return FP_OK;
 }
 

@@ -14,6 +14,13 @@ typedef struct fp_slurm_rule {
     const char *owner;
 } fp_slurm_rule;
 
+/* Whether another job may end this one, and what lets it. */
+typedef enum fp_slurm_preempted {
+    FP_NOT_PREEMPTED,
+    FP_PREEMPTED_FOR_QOS,
+    FP_PREEMPTED_FOR_PARTITION,
+} fp_slurm_preempted;
+
 typedef struct fp_slurm_access {
     const fp_slurm_partition *partition;
     const char *account, *qos;       /* NULL where they are neither known nor named */
@@ -21,14 +28,16 @@ typedef struct fp_slurm_access {
     const fp_slurm_qos *job_qos;     /* NULL where its limits are not listed */
     const char *barred;              /* why the user cannot use the partition at all, or NULL */
     const char *doubt;               /* why the user may not be allowed in, or NULL */
+    fp_slurm_preempted preempted;
     fp_slurm_rule *rules;
     size_t rule_count;
     struct fp_slurm_access *next;
 } fp_slurm_access;
 
 /*
- * A list in the order of the spec's partitions, with the defaults first in each. A partition that
- * the user cannot use has one access, which is barred.
+ * A list in the order in which ties are settled: by the spec's partitions, with the defaults first
+ * in each, but with all that can be preempted last. A partition that the user cannot use has one
+ * access, which is barred.
  */
 fp_status fp_list_slurm_accesses(fp_slurm_access **first, const fp_slurm_spec *spec,
                                  fp_context *context);

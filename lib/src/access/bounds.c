@@ -76,8 +76,9 @@ static void apply_to_tres(const bounds_finder *finder, const fp_slurm_limit *lim
     case FP_SLURM_JOB_TRES:
         fp_tighten(&bounds->per_job[tres], limit->amount, source);
         break;
+    case FP_SLURM_GROUP_TRES_MINUTES:
     case FP_SLURM_GROUP_RUNNING_TRES_MINUTES:
-        /* One job is kept within it. What several leave each other changes by the minute. */
+        /* One job is kept within such a budget. No listing says how much of it is left. */
         leave_unapplied(bounds, source);
         /* fall through */
     case FP_SLURM_JOB_TRES_MINUTES:
@@ -91,6 +92,9 @@ static void apply_to_tres(const bounds_finder *finder, const fp_slurm_limit *lim
 static void apply_to_jobs(fp_slurm_bounds *bounds, const fp_slurm_limit *limit, const char *source)
 {
     switch (limit->kind) {
+    case FP_SLURM_GROUP_TIME:
+        leave_unapplied(bounds, source);
+        /* fall through */
     case FP_SLURM_JOB_TIME:
         fp_tighten(&bounds->time_ms, limit->amount, source);
         break;

@@ -74,3 +74,28 @@ fp_status fp_find_slurm_rules(fp_slurm_access *access, const fp_slurm_accounting
     }
     return FP_OK;
 }
+
+/*
+ * Each partition lists the whole cluster's PreemptMode unless it has its own. So where some QOS
+ * name those that they preempt, those lists decide, and the partition's mode says nothing of this
+ * job.
+ */
+fp_slurm_preempted fp_find_preemption(const fp_slurm_access *access,
+                                      const fp_slurm_accounting *accounting)
+{
+    const fp_slurm_preemption own =
+        access->job_qos ? access->job_qos->preemption : FP_SLURM_PREEMPTION_UNSET;
+    bool has_lists = false;
+    for (size_t i = 0; access->qos && i < accounting->qos_count; i++) {
+        has_lists |= accounting->qos[i].preempts != NULL;
+        if (fp_lists_name(accounting->qos[i].preempts, access->qos))
+            return own == FP_SLURM_PREEMPTION_KEEPS_JOBS ? FP_NOT_PREEMPTED : FP_PREEMPTED_FOR_QOS;
+    }
+    if (has_lists)
+        return FP_NOT_PREEMPTED;
+    if (own == FP_SLURM_PREEMPTION_ENDS_JOBS)
+        return FP_PREEMPTED_FOR_QOS;
+    return access->partition->preemption == FP_SLURM_PREEMPTION_ENDS_JOBS
+               ? FP_PREEMPTED_FOR_PARTITION
+               : FP_NOT_PREEMPTED;
+}

@@ -110,6 +110,7 @@ static size_t count_same_gpus(const fp_slurm_shape *shapes, size_t count)
 
 typedef struct group_lister {
     fp_slurm_group **end;
+    bool *is_unfit; /* for each partition: its one unfit group has been listed */
     const fp_slurm_spec *spec;
     fp_context *context;
 } group_lister;
@@ -148,6 +149,7 @@ static fp_status group_partition(group_lister *lister, const fp_slurm_access *fi
         group.is_barred = left > 0;
         group.unfit = uses_gpus ? "none of its nodes that take jobs has a GPU"
                                 : "none of its nodes takes jobs";
+        lister->is_unfit[first->partition - lister->spec->partitions] = true;
         group.unfit = first->barred ? first->barred : group.unfit;
         return append(lister, &group);
     }
@@ -166,10 +168,11 @@ static fp_status group_partition(group_lister *lister, const fp_slurm_access *fi
 fp_status fp_group_slurm_nodes(fp_slurm_group **first, const fp_slurm_access *accesses,
                                const fp_slurm_spec *spec, fp_context *context)
 {
-    group_lister lister = {first, spec, context};
+    group_lister lister = {.end = first, .spec = spec, .context = context};
+    FP_TRY(FP_ALLOC(context, lister.is_unfit, spec->partition_count));
     const fp_slurm_partition *previous = NULL;
     for (const fp_slurm_access *access = accesses; access; access = access->next) {
-        if (access->partition != previous)
+        if (access->partition != previous && !lister.is_unfit[access->partition - spec->partitions])
             FP_TRY(group_partition(&lister, access));
         previous = access->partition;
     }

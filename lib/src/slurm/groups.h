@@ -43,7 +43,7 @@ static inline bool fp_slurm_uses_gpus(const fp_slurm_spec *spec)
 }
 
 /*
- * A list with at least one group for each partition, in the spec's order. Groups with the same
+ * A list with at least one group for each partition, in the accesses' order. Groups with the same
  * shapes follow each other.
  */
 fp_status fp_group_slurm_nodes(fp_slurm_group **first, const fp_slurm_access *accesses,

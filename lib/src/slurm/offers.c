@@ -49,6 +49,10 @@ static fp_status add_tiers(offer_lister *lister, int64_t clients, int64_t least_
     const int64_t runs = lister->maker.spec->search.runs;
     for (fp_slurm_tier tier = {0}; fp_next_slurm_tier(&tier, &lister->maker.sizer, clients);) {
         FP_TRY(fp_spend(lister->context, STEPS_FOR_EACH_SHAPE * (int64_t)group->shape_count));
+        /* The coarsest ladder offers only the last tier, which has all the nodes. */
+        fp_slurm_tier after = tier;
+        if (lister->ladder.rungs == 1 && fp_next_slurm_tier(&after, &lister->maker.sizer, clients))
+            continue;
         const int64_t least = FP_MAX(least_nodes, least_nodes_of(&group->bounds, &tier.offer));
         const int64_t wanted = FP_MAX(useful_nodes, least);
         fp_slurm_bound most = {(double)FP_MIN(wanted, tier.nodes), NULL};
@@ -160,15 +164,15 @@ static fp_status list_group(offer_lister *lister, fp_slurm_group *group)
 static fp_status list_groups(offer_lister *lister, bool takes_doubtful)
 {
     fp_slurm_offers *list = lister->maker.list;
-    const fp_slurm_shape *shapes = NULL;
+    const fp_slurm_group *previous = NULL;
     list->count = 0;
     for (fp_slurm_group *group = list->groups; group && list->count <= FP_MAX_KINDS;
          group = group->next) {
         if (!group->access)
             continue;
-        if (group->shapes != shapes)
+        if (!previous || group->shapes != previous->shapes)
             lister->maker.first_rival = list->count;
-        shapes = group->shapes;
+        previous = group;
         group->first_offer = list->count;
         group->offer_count = 0;
         if (takes_doubtful || !group->access->doubt)
@@ -198,6 +202,7 @@ fp_status fp_list_slurm_offers(fp_slurm_offers *list, const fp_slurm_spec *spec,
             return FP_OK;
     }
     return fp_fail(context, FP_OVER_LIMIT, fp_at("slurm"),
-                   "has more than %d sizes of job to compare, which is the limit: name a partition",
+                   "has more than %d sizes of job to compare, which is the limit: name a "
+                   "partition, an account or a QOS",
                    FP_MAX_KINDS);
 }

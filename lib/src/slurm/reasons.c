@@ -16,7 +16,8 @@ static fp_path place_of(const fp_slurm_group *group)
 fp_status fp_refuse_unfit_groups(const fp_slurm_answer *answer)
 {
     const fp_slurm_group *telling = answer->list.groups;
-    for (const fp_slurm_group *group = telling; group && !telling->access; group = group->next) {
+    for (const fp_slurm_group *group = telling->next; group && !telling->access;
+         group = group->next) {
         if (group->access || (group->is_barred && !telling->is_barred))
             telling = group;
     }

@@ -104,37 +104,17 @@ static fp_status note_unknown_limits(const fp_slurm_answer *answer, const fp_slu
         gap);
 }
 
-static bool ends_jobs(fp_slurm_preemption preemption)
-{
-    return preemption == FP_SLURM_PREEMPTION_ENDS_JOBS;
-}
-
-/*
- * Each partition lists the whole cluster's PreemptMode unless it has its own. So where QOS name
- * whom they preempt, that list decides, and the partition only says how.
- */
 static fp_status warn_of_preemption(const fp_slurm_answer *answer, const fp_slurm_access *access)
 {
-    const fp_slurm_accounting *accounting = &answer->spec->accounting;
-    const fp_slurm_preemption own =
-        access->job_qos ? access->job_qos->preemption : FP_SLURM_PREEMPTION_UNSET;
-    bool by_qos = false, is_listed = false;
-    for (size_t i = 0; access->qos && i < accounting->qos_count; i++) {
-        by_qos |= accounting->qos[i].preempts != NULL;
-        is_listed |= fp_lists_name(accounting->qos[i].preempts, access->qos);
-    }
-    const fp_slurm_preemption mode = own ? own : access->partition->preemption;
-    const bool qos_ends_it = is_listed ? ends_jobs(mode) || !own : ends_jobs(own) && !by_qos;
-    const bool partition_ends_it = !by_qos && ends_jobs(access->partition->preemption);
-    if (answer->spec->resume || !(qos_ends_it || partition_ends_it))
+    const bool by_qos = access->preempted == FP_PREEMPTED_FOR_QOS;
+    if (answer->spec->resume || access->preempted == FP_NOT_PREEMPTED)
         return FP_OK;
     return fp_warn_at(answer->context, fp_at("resume"), FP_CODE(preemptible),
                       "Jobs of the %s \"%.60s\" can be preempted, and the run is then lost. Keep "
                       "checkpoints with fedplan.flower.start_resumable and set \"resume\", or name "
                       "another as \"%s\".",
-                      qos_ends_it ? "QOS" : "partition",
-                      qos_ends_it ? access->qos : access->partition->name,
-                      qos_ends_it ? "use_qos" : "partition");
+                      by_qos ? "QOS" : "partition", by_qos ? access->qos : access->partition->name,
+                      by_qos ? "use_qos" : "partition");
 }
 
 fp_status fp_remark_on_slurm_plan(const fp_slurm_answer *answer)

@@ -107,8 +107,9 @@ class SuperLink:
         if not self._processes.wait_until(lambda: is_listening("127.0.0.1", self._port),
                                           PATIENCE_S):
             raise self.child.failure(f"Flower's SuperLink did not start in {PATIENCE_S} s.")
+        # `flwr run` imports the app's package to check it, which would leave a __pycache__ there.
         return self._processes.start("flwr-run", ["flwr", "run", app, "--stream", *options],
-                                     env=self._env)
+                                     env={**self._env, "PYTHONDONTWRITEBYTECODE": "1"})
 
     def status(self) -> tuple[str, str]:
         """The run's status and its details. `flwr run` exits with 0 even when it has failed."""

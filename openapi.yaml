@@ -1810,6 +1810,7 @@ components:
           description: Of one GPU, or a list with an amount for each.
           oneOf: [{$ref: '#/components/schemas/Amount'}, {type: array, items: {$ref: '#/components/schemas/Amount'}}]
         resources: {$ref: '#/components/schemas/Resources'}
+        unified_memory: {type: boolean, description: "As on a node."}
         price_per_hour: {type: number, minimum: 0, maximum: 1.0e+12, description: "Give it for all kinds, or for none to price in GPU-hours or CPU-hours."}
         max_count: {type: integer, minimum: 1, maximum: 100000, default: 64, description: Over all the runs that go side by side.}
         speed: {type: number, minimum: 1.0e-15, maximum: 1.0e+15, default: 1, description: Divides the cost of a job.}

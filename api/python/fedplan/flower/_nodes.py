@@ -9,6 +9,7 @@ import time
 from typing import Any
 
 from ._classes import flower_class
+from ._log import warn_once
 from ._messages import client_of
 
 _ACTION = "fedplan_partition"
@@ -70,6 +71,7 @@ def _ask_nodes(grid: Any, clients: int, timeout_s: float | None) -> list[int]:
         if timeout_s is not None and time.monotonic() - began > timeout_s:
             raise TimeoutError(f"The plan has {clients} clients, and only {len(nodes)} nodes "
                                f"connected in {timeout_s:g} s.")
+        warn_once(f"Waiting for the plan's {clients} nodes to connect.")
         time.sleep(1)
     queries = [flower_class("Message")(flower_class("RecordDict")(), node, f"query.{_ACTION}")
                for node in nodes]

@@ -16,7 +16,7 @@ def pytest_configure(config):
 def installed(tmp_path_factory):
     """An environment outside the checkout, with the two wheels. It borrows this one's Flower."""
     folder = tmp_path_factory.mktemp("environment")
-    subprocess.check_call([sys.executable, "-m", "venv", "--without-pip", folder])
+    subprocess.check_call([sys.executable, "-m", "venv", folder])
     [packages] = folder.glob("lib/python*/site-packages")
     (packages / "flower.pth").write_text(sysconfig.get_path("purelib"))
     subprocess.check_call([folder / "bin/python", "-m", "pip", "install", "--quiet", "--no-index",

@@ -5,6 +5,8 @@ import signal
 
 import pytest
 
+from harness import ROOT
+from harness.commands import PILOT
 from harness.server import Server
 
 STYLES = ["messages", "server-fn"]
@@ -19,7 +21,8 @@ def test_three_commands_take_an_app_to_a_finished_run(user_of, style):
     user = user_of(style)
     (user.app / "model.txt").write_text("an earlier run's")
     before = user.files()
-    assert "Next      fedplan plan" in user.run("pilot", "--clients", 4)
+    clients = ["--clients", 4] if style == "messages" else []
+    assert "Next      fedplan plan" in user.run("pilot", *clients)
     assert user.files() == before
 
     plan = json.loads(user.run("plan", "--rounds", 5, "--json"))
@@ -53,10 +56,9 @@ def test_a_broken_app_gives_its_own_error_and_no_trace(user_of, style):
 @pytest.mark.parametrize("command, number", [
     ("run", signal.SIGTERM), pytest.param("run", signal.SIGINT, marks=pytest.mark.slow),
     pytest.param("pilot", signal.SIGINT, marks=pytest.mark.slow)])
-def test_a_signal_leaves_no_process(user_of, pytestconfig, command, number):
+def test_a_signal_leaves_no_process(user_of, command, number):
     user = user_of("messages")
-    pilot = pytestconfig.rootpath / "tests/cases/flower/cnn-2.jsonl"
-    words, sign = {"run": (["--pilot", pilot, "--rounds", 1000], "[ROUND 2/"),
+    words, sign = {"run": (["--pilot", PILOT, "--rounds", 1000], "[ROUND 2/"),
                    "pilot": (["--clients", 4], "Memory")}[command]
     with user.start(command, *words) as running:
         next(line for line in running.stdout if sign in line)
@@ -96,3 +98,13 @@ def test_a_budget_that_holds_no_round_is_refused(user_of):
     user = user_of("messages")
     output = user.run("pilot", "--clients", 4, "-c", "job-ms=60000", "--budget", "20s", status=1)
     assert "such as --budget 2min" in output and not list(user.home.glob("state/**/*.jsonl"))
+
+
+@pytest.mark.slow
+def test_the_guide_followed_as_written_ends_in_a_finished_run(user_of):
+    user = user_of("messages")
+    commands = re.findall(r"(?m)^\$ fedplan (.*)", (ROOT / "docs/guide.md").read_text())
+    assert [command.split()[0] for command in commands] == ["pilot", "plan", "run"]
+    for command in commands:
+        user.run(*command.split())
+    assert f"--rounds {(user.app / 'model.txt').read_text()}" in commands[-1]

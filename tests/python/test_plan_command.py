@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from fedplan.commands._traces import last_pilot_of
+from harness import ROOT
 from harness.commands import PILOT, PROJECT, Shell
 
 MACHINE = ["--cpus", "8", "--memory", "6Gi"]
@@ -65,6 +66,12 @@ def test_the_text_says_where_each_value_came_from(shell):
     assert re.search(r"6 workers .* chosen\n +8 workers .* needs more memory", row(output, "Pools"))
     line = shell.plan_json("--clients", "1000", *MACHINE)["flower"]["federation_config"]
     assert shlex.split(row(output, "Flower"))[-1] == line
+
+
+def test_the_guides_plan_is_what_it_shows(shell):
+    [(command, shown)] = re.findall(r"```sh\nfedplan (plan .*)\n```\n```text\n([^`]*)```",
+                                    (ROOT / "docs/guide.md").read_text())
+    assert shell.run(*shlex.split(command)).stdout == shown
 
 
 def test_the_apps_last_pilot_is_found_from_any_folder(shell, monkeypatch):
@@ -240,6 +247,15 @@ def test_with_no_engine_a_server_plans_or_the_error_says_how_to_get_one(shell, s
     shell.env["FEDPLAN_URL"] = server.url
     assert shell.plan_json(*MACHINE) == with_engine
     assert "this one: " in shell.plan().stdout
+
+
+def test_a_released_program_on_the_path_is_said_to_be_older(shell):
+    (shell.tools / "fedplan").write_text("""#!/bin/sh
+[ "$3" = /version ] && echo '{"version": "0.2.0"}' && exit
+echo '{"code": "invalid_request", "pointer": "/ray_overhead", "detail": "is not known here"}'
+echo "fedplan: refused with 422 invalid_request" >&2 && exit 1""")
+    (shell.tools / "fedplan").chmod(0o755)
+    assert "older than this package. Run deploy/install" in shell.plan(*MACHINE, status=1).stderr
 
 
 def test_a_terminal_gets_colour_and_other_output_none(shell):

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import NoReturn
 
+from .. import __version__
 from .._engine import HANDED_TO_VARIABLE, HOW_TO_INSTALL, find_engine
 from .._errors import Unreachable
 from ._arguments import COMMANDS, OVERVIEW, parse
@@ -66,7 +67,7 @@ def _hand_over(words: list[str]) -> int:
             return 0
     if program is None:
         if words == ["--version"]:
-            print(f"fedplan {sys.modules['fedplan'].__version__}, with no engine")
+            print(f"fedplan {__version__}, with no engine")
             return 0
         raise Failure(f"Only pilot, plan and run work without fedplan's engine. {HOW_TO_INSTALL}.")
     os.environ[HANDED_TO_VARIABLE] = os.pathsep.join(filter(None, [handed_to, str(program)]))

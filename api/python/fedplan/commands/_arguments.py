@@ -151,8 +151,7 @@ def _make_parser(command: str) -> argparse.ArgumentParser:
 
 
 def _flags_of(command: str) -> list[str]:
-    return re.findall(r"^  (?:-\w(?: \w+)?, )?(--[\w-]+)", _make_parser(command).format_help(),
-                      re.MULTILINE)
+    return list(_make_parser(command)._option_string_actions)
 
 
 def _refuse_unknown(command: str, word: str) -> NoReturn:

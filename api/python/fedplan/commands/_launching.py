@@ -2,7 +2,6 @@
 import dataclasses
 import importlib.util
 import os
-import re
 import sys
 import tempfile
 from collections.abc import Callable
@@ -30,16 +29,10 @@ def launch_recorded(run: Run, recording: Recording, show: Callable[[str], None],
         return launch(dataclasses.replace(run, env=env, prelude=PRELUDE), show, watch)
 
 
-def own_error(text: str, app: Path) -> str:
-    """Leaves fedplan's frames out of a traceback, and names the app's files where they are."""
-    text = re.sub(r'(?m)^ *File "[^"]*/fedplan-path\.[^"]*",.*\n(    .*\n)*', "", text)
-    return re.sub(r'(?<=File ")[^"]*/flwr/apps/[^/"]+', lambda _: str(app), text)
-
-
-def raise_unless_well(outcome: Outcome, app: Path, aftermath: str) -> None:
+def raise_unless_well(outcome: Outcome, aftermath: str) -> None:
     logs = f"Ray's and Flower's logs are in {outcome.logs}." if outcome.logs else ""
     aftermath = f"{aftermath} {logs}".strip()
     if outcome.state == "interrupted":
         raise Stopped(outcome.signal, aftermath)
     if outcome.state == "failed":
-        raise Failure(f"{own_error(outcome.cause, app)}\n{aftermath}".strip())
+        raise Failure(f"{outcome.cause}\n{aftermath}".strip())

@@ -50,8 +50,8 @@ def _pilot(arguments: Namespace, scratch: Path) -> None:
                                          lifts_cap, planner)
     _keep(runs.trace(), out)
 
-    jobs = sum(len(phase["jobs"]) for phase in runs.phases)
-    screen.say("Measured", f"{count_of(seen['rounds_done'], 'round')}, {seen['warm_rounds']} of "
+    rounds, jobs = runs.phases[-1]["round"], sum(len(phase["jobs"]) for phase in runs.phases)
+    screen.say("Measured", f"{count_of(rounds, 'round')}, {seen['warm_rounds']} of "
                f"them warm, and {count_of(jobs, 'job')}, in {show_time(runs.spent_s() * 1000)}")
     screen.say("Trace", show_path(out))
     large = [path.name for path in linked if path.is_relative_to(app.folder)]

@@ -73,7 +73,7 @@ class PilotRuns:
             if outcome.logs:
                 shutil.rmtree(outcome.logs, ignore_errors=True)
             return
-        raise_unless_well(outcome, self._folder, _NO_TRACE)
+        raise_unless_well(outcome, _NO_TRACE)
         if not self._has_trained() and outcome.state == "stopped":
             raise self._refuse_budget("the first clients had trained")
         if not self._has_trained():
@@ -84,19 +84,18 @@ class PilotRuns:
                     planner: Planner) -> tuple[Json, Outcome]:
         """Returns run-progress's reply for the rounds that ended, and how the run did."""
         recording = Recording([str(self._scratch / "rounds.jsonl")], self._rounds_key,
-                              None if self._arguments.whole_rounds else str(self._samples_file))
+                              str(self._samples_file))
         # Flower will take about as long to start as it did before.
         busy_ms = sum(job["end_ms"] - job["start_ms"] for phase in self.phases
                       for job in phase["jobs"][1:])
         starting_ms = self.spent_s() * 1000 - busy_ms
-        self._limit_jobs(self._sampling.most_jobs(workers, 0, self._left_s() * 1000 - starting_ms))
+        self._fit_into(self._left_s() * 1000 - starting_ms, workers, 0)
         seen: Json = {"rounds_done": 0, "enough": False}
 
         def is_done(progress: Progress, has_news: bool) -> bool:
             if has_news:
                 seen.update(planner.ask("run-progress", trace=self.trace()))
-                self._limit_jobs(self._sampling.most_jobs(workers, seen["rounds_done"],
-                                                          self._left_s() * 1000))
+                self._fit_into(self._left_s() * 1000, workers, seen["rounds_done"])
             self._show_progress(f"Timing round {seen['rounds_done'] + 1}",
                                 count_of(progress.jobs.succeeded.total(), "job") + " done, ")
             return bool(seen["enough"])
@@ -105,7 +104,7 @@ class PilotRuns:
         aftermath = _NO_TRACE
         if outcome.state == "failed" and self._was_sampled():
             aftermath += " If the strategy needs each client's reply, add --whole-rounds."
-        raise_unless_well(outcome, self._folder, aftermath)
+        raise_unless_well(outcome, aftermath)
         seen = planner.ask("run-progress", trace=self.trace())
         if not seen["warm_rounds"] and outcome.state == "stopped":
             raise self._refuse_budget("a warm round had been timed")
@@ -158,6 +157,10 @@ class PilotRuns:
 
     def _was_sampled(self) -> bool:
         return any("wanted" in phase for phase in self.phases)
+
+    def _fit_into(self, left_ms: float, workers: int, rounds_done: int) -> None:
+        self._limit_jobs({} if self._arguments.whole_rounds
+                         else self._sampling.most_jobs(workers, rounds_done, left_ms))
 
     def _limit_jobs(self, most_jobs: dict[str, int]) -> None:
         """The app may read the file at any moment, so it is replaced whole."""

@@ -1,10 +1,13 @@
 """Asks the engine, and turns its refusals into the commands' failures."""
+import contextlib
+import re
 import warnings
 from typing import Any
 
+from .. import __version__
 from .._client import Json, planning_client
-from .._engine import Engine
-from .._errors import PlanWarning, Problem
+from .._engine import HOW_TO_INSTALL, Engine
+from .._errors import Error, PlanWarning, Problem, Unreachable
 from ._failures import Failure, Mistake
 from ._wording import refusal_of
 
@@ -30,12 +33,21 @@ class Planner:
         try:
             return getattr(routes, route.replace("-", "_"))(**without_none(fields))
         except Problem as problem:
-            if problem.status == 404 or "is not known here" in problem.detail and (
-                    not problem.pointer.startswith("/machines")):
-                raise Failure(f"The fedplan at {self._client._connection.url} does not know this "
-                              f"request ({problem.detail.partition(': the names')[0]}). If it is "
-                              "older than this package, run deploy/install.") from problem
+            if problem.status == 404 or self._is_older():
+                raise Failure(f"The fedplan at {self._client._connection.url} is older than this "
+                              f"package. {HOW_TO_INSTALL}.") from problem
             raise refusal_of(problem) from problem
+        except Unreachable as error:
+            fix = HOW_TO_INSTALL if self.is_local else "Start that server, or correct FEDPLAN_URL"
+            raise Failure(f"{error}. {fix}.") from error
+
+    def _is_older(self) -> bool:
+        def release(version: str) -> list[int]:
+            return list(map(int, re.findall(r"\d+", version)[:2]))
+
+        with contextlib.suppress(Error, KeyError):
+            return release(self._client.version()["version"]) < release(__version__)
+        return False
 
 
 def without_none(fields: Json) -> Json:

@@ -7,7 +7,6 @@ from argparse import Namespace
 from pathlib import Path
 
 from .._client import Json
-from .._errors import Error
 from .._launcher.run import Outcome, Progress, Run
 from ..flower._destinations import StatsRun
 from . import _report
@@ -15,7 +14,7 @@ from ._app import App
 from ._experiment import Experiment, MachinePlan, plan_on
 from ._failures import Failure, Mistake
 from ._inside import Recording
-from ._launching import launch_recorded, own_error, raise_unless_well, require_flower
+from ._launching import launch_recorded, raise_unless_well, require_flower
 from ._machines import this_machine
 from ._planner import Planner
 from ._screen import Screen
@@ -57,7 +56,7 @@ def carry_out(arguments: Namespace) -> None:
     if not watcher.phases and out.is_file():
         out.unlink()
     kept = f"The trace of its {count_of(watcher.rounds_done, 'round')} is in {out}."
-    raise_unless_well(outcome, app.folder, kept if watcher.phases else "")
+    raise_unless_well(outcome, kept if watcher.phases else "")
     _show_ending(screen, experiment, plan, watcher, outcome)
 
 
@@ -136,7 +135,7 @@ class _Watcher:
         if not self._rounds or len(self.phases) == self._phases_forecast:
             return
         self._phases_forecast = len(self.phases)
-        with contextlib.suppress(Failure, Error):  # The run matters more than its forecast.
+        with contextlib.suppress(Failure):  # The run matters more than its forecast.
             reply = self._planner.ask("run-progress", trace=self.phases, rounds=self._rounds)
             if reply["remaining_ms"]:
                 last_end = self.trace.path.stat().st_mtime - time.time() + time.monotonic()
@@ -188,7 +187,7 @@ def _show_ending(screen: Screen, experiment: Experiment, plan: MachinePlan, watc
     if phases:
         screen.say("Trace", show_path(watcher.trace.path))
     for remark in outcome.remarks:
-        first, *evidence = own_error(remark, experiment.app.folder or Path()).splitlines()
+        first, *evidence = remark.splitlines()
         screen.say("Warning" if "failed" in first else "Note", first)
         for line in evidence:
             screen.pass_on(line)

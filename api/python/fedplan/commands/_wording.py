@@ -82,6 +82,8 @@ _PHRASES = {
     r"\b[Nn]ame a partition": "give --partition",
     r"add fedplan's mod to the ClientApp, and record it again|record five rounds":
         "run fedplan pilot",
+    r": give the trace of a run of about five rounds": "",
+    r"is no JSON string .* --rawfile": "is not text",
     r"\bactor(s?)\b": r"worker\1",
     r"\b(\d+(?:\.\d+)?)([KMGT]i)\b(?![\"B])": r"\1 \2B",
 }
@@ -140,10 +142,13 @@ def _why_none_fits(detail: str) -> str | None:
 
 
 def refusal_of(problem: Problem) -> Failure:
-    detail = in_own_words(problem.detail.removeprefix(f"{problem.pointer}: ")).rstrip(".") + "."
-    if problem.pointer == "/slurm" and "no usable node lists any gpu_memory" in detail:
-        return Failure("A client uses a GPU, and Slurm does not list their memory. Give "
-                       "--gpu-memory 80Gi, or one by type, as in a100=80Gi,v100=32Gi.")
+    detail = in_own_words(problem.detail.removeprefix(f"{problem.pointer}: "))
+    detail += "." * (not detail.endswith((".", "?")))
+    if "no usable node lists any gpu_memory" in detail:
+        fix = ("Give --gpu-memory 80Gi, or one by type, as in a100=80Gi,v100=32Gi."
+               if problem.pointer == "/slurm" else "Give each its gpu_memory."
+               if problem.pointer == "/machines" else "Give --gpu-memory beside --gpus.")
+        return Failure(f"A client uses a GPU, and the memory of the GPUs is not known. {fix}")
     if "/client/" in problem.pointer and (reason := _why_none_fits(detail)):
         return Failure(reason)
     if listing := _place_of(problem.pointer, _LISTINGS)[0]:
@@ -155,6 +160,8 @@ def refusal_of(problem: Problem) -> Failure:
         return Failure(f"The pilot{' ' if _VERB.match(detail) else ', '}{detail}{fix}")
     if flag == "--machines" and (kind := re.match(r"(\d+)/?(.*)", rest)):
         flag = f"--machines, machine {int(kind[1]) + 1}" + (f", {kind[2]}" if kind[2] else "")
+    if "is not known here" in detail and not flag:  # Only that file can add fields to a request.
+        return Mistake(f"--machines: {rest} {detail}")
     if not flag:
         subject = {"slurm": "The cluster ", "nodes": "The machine "}.get(rest, "")
         return Failure(_capital(subject + detail))

@@ -28,7 +28,7 @@ from ._units import count_of, show_time
 _JOBS_FOR_MEMORY = 3
 # More than the engine ever waits for. The app is stopped, so it saves no final model.
 _LEAST_ROUNDS = 30
-_STOPPING_S = 3
+_LEAST_STOPPING_S = 4
 _LINES_OF_EVIDENCE = 5
 _NO_TRACE = "No trace was kept."
 
@@ -45,6 +45,8 @@ class PilotRuns:
             self._overrides[app.rounds_key] = max(app.rounds_in(app.config) or 0, _LEAST_ROUNDS)
         self._samples_file = scratch / "samples.json"
         self._sampling = Sampling()
+        self._stopping_s: float = _LEAST_STOPPING_S  # is kept back from the budget
+        self._last_look_s = 0.0
         self._last_lines: deque[str] = deque(maxlen=_LINES_OF_EVIDENCE)
 
     def spent_s(self) -> float:
@@ -131,6 +133,7 @@ class PilotRuns:
 
         def watch(progress: Progress) -> bool:
             nonlocal loss
+            self._last_look_s = self.spent_s()
             has_paused = bool(recording.pause_file and os.path.exists(recording.pause_file))
             has_news = read_phases()
             if self.phases and not self._has_trained() and progress.jobs.failed["train"]:
@@ -143,6 +146,7 @@ class PilotRuns:
 
         self._last_lines.clear()
         outcome = launch_recorded(run, recording, keep, watch)
+        self._stopping_s = max(self._stopping_s, 1.5 * (self.spent_s() - self._last_look_s))
         if loss:
             outcome.state, outcome.cause = "failed", loss
         elif outcome.state != "stopped":  # Stopping makes the jobs fail that were running.
@@ -150,7 +154,7 @@ class PilotRuns:
         return outcome
 
     def _left_s(self) -> float:
-        return float(self._arguments.budget - _STOPPING_S - self.spent_s())
+        return float(self._arguments.budget - self._stopping_s - self.spent_s())
 
     def _has_trained(self) -> bool:
         return any(phase["jobs"] for phase in self.phases if phase["phase"] == "train")

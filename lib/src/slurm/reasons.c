@@ -137,6 +137,19 @@ static fp_path what_limits_runs(const fp_slurm_answer *answer, const fp_cluster_
     return fp_at("The partition has room for no more runs side by side: make fewer runs");
 }
 
+static fp_path what_limits_size(const fp_slurm_answer *answer, const fp_cluster_choice *choice)
+{
+    const fp_slurm_origin *origin = &answer->list.origins[choice->kind];
+    const int64_t taken = choice->machines_per_run * choice->side_by_side;
+    /* Where the runs together leave no room to double, they hold each other back. */
+    if (choice->side_by_side > 1 && origin->count_limit &&
+        answer->list.kinds[choice->kind].max_count < 2 * taken)
+        return fp_at("%s allows no larger jobs side by side: make fewer runs", origin->count_limit);
+    if (origin->group->size_limit)
+        return fp_at("A larger job would pass %s: train less", origin->group->size_limit);
+    return fp_at("The partition has no more such nodes: train less, or make the client smaller");
+}
+
 fp_status fp_refuse_slurm_deadline(const fp_slurm_answer *answer)
 {
     const fp_cluster_plan *search = &answer->plan->search;
@@ -148,11 +161,7 @@ fp_status fp_refuse_slurm_deadline(const fp_slurm_answer *answer)
         .is_capped = soonest->settings.at_once == soonest->settings.concurrency_cap,
         .takes_turns = soonest->side_by_side < answer->spec->search.runs,
         .for_more_runs = what_limits_runs(answer, soonest),
-        .for_more_machines =
-            group->size_limit
-                ? fp_at("A larger job would pass %s: train less", group->size_limit)
-                : fp_at("The partition has no more such nodes: train less, or make the client "
-                        "smaller")};
+        .for_more_machines = what_limits_size(answer, soonest)};
     return fp_fail(answer->context, FP_DEADLINE_UNREACHABLE, fp_at("deadline_ms"),
                    "is %s, and the soonest finish is %s, in %s, on %" PRId64
                    " %.60s node%s for each run and %" PRId64 " side by side. %s",

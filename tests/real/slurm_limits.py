@@ -10,6 +10,7 @@ import sys
 import time
 from collections import Counter
 
+from harness import BUILD, ROOT
 from harness.server import Server, wait_until
 
 from . import slurm_cluster, slurm_database
@@ -95,6 +96,22 @@ def check(server, slurm, shows_all):
     return counts
 
 
+def check_command():
+    """`fedplan plan --slurm` gathers the listings itself, and chooses the account and the QOS."""
+    done = slurm_cluster.run(
+        sys.executable, "-m", "fedplan", "plan", ROOT / "tests/real/slurm_app", "--slurm",
+        "--pilot", ROOT / "tests/cases/flower/cnn-2.jsonl", "--rounds-key", "rounds",
+        "--rounds", "20", "--partition", "cpu", "--setup", "sleep 600", "--script", "planned.sh",
+        env={**os.environ, "LOGNAME": USER, "PATH": f"{BUILD}:{os.environ['PATH']}"})
+    assert done.returncode == 0, done.stdout
+    script = (FOLDER / "planned.sh").read_text()
+    (FOLDER / "planned.sh").unlink()
+    assert "#SBATCH --qos=" in script and "limits_unknown" not in script, done.stdout
+    fault = why_not_started(script, 1)
+    print(f"  {'HELD   ' if fault else 'started'}  fedplan plan --slurm", fault or "")
+    return Counter(["held" if fault else "started"])
+
+
 def main(drawn_sets="0"):
     sets = {f"seed {seed}": drawn(seed) for seed in range(int(drawn_sets))} or SETS
     FOLDER.chmod(0o755)
@@ -116,6 +133,7 @@ def main(drawn_sets="0"):
                 if sets is SETS:
                     untold += check(server, {**slurm_cluster.listings(), "partition": partition},
                                     False)
+            told += check_command() if sets is SETS else Counter()
             remove_limits()
     print(f"With sacctmgr's listings: {dict(told)}. Without: {dict(untold)}.")
     sys.exit(told["held"] > 0 or not told["started"])

@@ -78,6 +78,22 @@ def check_srun(server, listings):
     assert {call["gpus"] for call in starts} == {str(best["sbatch"]["gpus"])}
 
 
+def check_time_out(server, listings):
+    """Slurm ends a job whose run never does, and its logs must be left beside its output."""
+    script, _ = script_and_best(server, listings, *JOBS["a few CPUs"])
+    folder = slurm_cluster.FOLDER / "endless"
+    folder.mkdir()
+    env = {**os.environ, **stand_ins.install(folder, outcome="endless")}
+    for program in (folder / "bin" / name for name in ("flwr", "ray", "flower-superlink")):
+        program.write_text(program.read_text().replace("sleep(60)", "sleep(600)"))
+    done = slurm_cluster.run("sbatch", "--parsable", "--wait", "--time=1", f"--chdir={folder}",
+                             script, env=env)
+    job_id = done.stdout.split()[-1]
+    kept = sorted(path.name for path in folder.glob(f"flower-{job_id}.logs/**/*.log"))
+    print("After a time-out, these logs are kept:", *kept)
+    assert slurm_cluster.fields_of(job_id)["JobState"] == "TIMEOUT" and kept
+
+
 def main():
     listings = slurm_cluster.start()
     misses = 0
@@ -92,6 +108,7 @@ def main():
             misses += not good
             print(f"{'granted' if good else 'WRONG':8} {name}: {' '.join(header)}")
         check_srun(server, listings)
+        check_time_out(server, listings)
     sys.exit(misses > 0)
 
 

@@ -5,8 +5,15 @@ import { watchToken } from "./page/access.js";
 import { watchDrops } from "./page/drop.js";
 import { clearNotice, notify } from "./page/notice.js";
 import { Panel, TYPING_PAUSE_MS } from "./page/panel.js";
-import { goTo, resetPlan, session, sessionEvents, startSession } from "./plan/session.js";
-import { planEvents } from "./plan/store.js";
+import {
+  dismissNotices,
+  goTo,
+  resetPlan,
+  session,
+  sessionEvents,
+  startSession,
+} from "./plan/session.js";
+import { plan, planEvents } from "./plan/store.js";
 import { allocation } from "./views/allocation.js";
 import { choose } from "./views/choose.js";
 import { cluster } from "./views/cluster.js";
@@ -34,7 +41,7 @@ const tabs = VIEWS.map(({ form }) => {
 
 function showLinkNotices() {
   const dismiss = () => {
-    session.notices = [];
+    dismissNotices();
     showLinkNotices();
   };
   part("#about-link").hidden = session.notices.length === 0;
@@ -44,12 +51,19 @@ function showLinkNotices() {
   );
 }
 
+function showUndo() {
+  part("#undo").toggleAttribute("disabled", !plan.canUndo());
+}
+
 function openView() {
   const current = VIEWS.find(({ form }) => form.name === session.view) ?? cluster;
+  if (session.view !== current.form.name && !session.notices.length)
+    session.notices = ["This link names no view, so it may be cut short."];
   session.view = current.form.name;
   VIEWS.forEach((view, i) => (tabs[i].ariaCurrent = view === current ? "page" : null));
   document.title = `${current.form.title} · fedplan`;
   clearNotice();
+  showUndo();
   showLinkNotices();
   panel?.stop();
   panel = new Panel(current);
@@ -63,11 +77,13 @@ sessionEvents.addEventListener("link", () => {
 });
 planEvents.addEventListener("edit", () => {
   clearNotice();
+  showUndo();
   panel?.form.refresh();
   panel?.updateIn(TYPING_PAUSE_MS);
 });
 
 part("nav").append(...tabs);
+part("#undo").addEventListener("click", plan.undo);
 part("#reset").addEventListener("click", () => {
   resetPlan();
   notify("The plan is the example again. The browser's Back brings yours back.");

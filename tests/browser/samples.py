@@ -1,6 +1,14 @@
-"""Made-up files, as users would drop them."""
+"""Files, as users would drop them."""
 import json
 
+from harness.cases import FOLDER
+
+CNN_TRACE = (FOLDER / "flower/cnn-2.jsonl").read_text()
+GPU_NODES = (FOLDER / "slurm/scontrol-nodes.txt").read_text()
+GPU_PARTITIONS = (FOLDER / "slurm/scontrol-partitions.txt").read_text()
+NVIDIA_SMI = "index, name, memory.free [MiB]\n0, NVIDIA L4, 22000 MiB\n1, NVIDIA L4, 8000 MiB\n"
+# The example's 200 rounds take seconds under the sanitizers.
+SHORT_RUN = {"forecast/training/rounds": "4"}
 SLURM_NODES = "".join(
     f"NodeName={name} CPUTot={cpus} CPUEfctv={cpus} ThreadsPerCore=1 RealMemory=64000 Gres=(null) "
     f"State=IDLE Partitions={partition}\r\n"

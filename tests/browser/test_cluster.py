@@ -2,7 +2,7 @@
 import json
 
 from harness.cases import FOLDER
-from samples import SLURM_NODES
+from samples import NVIDIA_SMI, SLURM_NODES
 
 ONE_NODE = {"/nodes": "1", "/nodes/0/num_gpus": "2", "/nodes/0/gpu_memory": "24Gi"}
 CPU_CLIENT = {"/client/num_cpus": "1", "/client/gpu_memory": "", "/client/memory": "1Gi",
@@ -19,7 +19,6 @@ spec:
     replicas: 3
     template: {spec: {containers: [{resources: {limits: {cpu: 4, memory: 16Gi}}}]}}
 """
-NVIDIA_SMI = "index, name, memory.free [MiB]\n0, NVIDIA L4, 22000 MiB\n1, NVIDIA L4, 8000 MiB\n"
 
 
 def workers(page):
@@ -54,8 +53,7 @@ def test_a_gpu_with_workers_is_not_idle(page, server):
 def test_the_cap_stands_beside_the_pool(page, server):
     page.open(server.url, "cluster", {**CPU_CLIENT, "/nodes": "1"})
     assert (workers(page), page.figures()["Clients at once"]) == (64, "32")
-    page.field("/uncapped").click()
-    page.settle()
+    page.tick("/uncapped")
     assert page.figures()["Clients at once"] == "64"
 
 
@@ -112,3 +110,31 @@ def test_a_file_of_no_known_kind_gets_a_notice(page, server):
     before = page.figures()
     page.drop("Dear diary")
     assert "dropped.txt is no" in page.text("#notice") and page.figures() == before
+
+
+def test_a_gpu_may_share_its_nodes_memory(page, server):
+    page.open(server.url, "cluster", {
+        "plan/runner": "plain", "/nodes": "1", "/nodes/0/num_gpus": "1", "/nodes/0/memory": "64Gi",
+        "/nodes/0/gpu_memory": "64Gi", "/client/memory": "4Gi", "/client/gpu_memory": "4Gi",
+        "/reserve/memory": ""})
+    assert workers(page) == 16
+    page.tick("/nodes/0/unified_memory")
+    assert workers(page) == 8
+
+
+def test_nodes_that_are_out_are_named_however_far_down(page, server):
+    states = ["IDLE"] * 30 + ["DOWN", "IDLE", "DOWN"]
+    page.open(server.url, "cluster", CPU_CLIENT)
+    page.drop("".join(f"NodeName=n{i} CPUTot=4 RealMemory=16000 State={state}\n"
+                      for i, state in enumerate(states)))
+    assert page.texts("td")[1:] == ["2", "n30, n32"] and "DOWN" in page.text("td")
+
+
+def test_a_cohort_counts_only_in_rounds(page, server):
+    inputs = {"forecast/training/clients_per_round": "5", "plan/model_bytes": "10MB",
+              "forecast/training/updates": "50"}
+    page.open(server.url, "cluster", inputs)
+    assert page.request()["clients_per_round"] == 5
+    for view in "cluster", "forecast", "choose":
+        page.open(server.url, view, {**inputs, "forecast/training/mode": "async"})
+        assert "clients_per_round" not in json.dumps(page.request())

@@ -15,6 +15,15 @@ def test_a_wrong_token_is_refused_and_the_right_one_closes_the_bar(page, proxy, 
     assert page.downloaded("openapi.yaml", "API reference").startswith("openapi:")
 
 
+def test_the_right_token_closes_the_bar_while_a_field_is_wrong(page, own_server):
+    page.open(own_server("--token=s3cret").url, "delays")
+    page.enter("token", "guess")
+    page.enter("/sigma", "wide")
+    page.enter("token", "s3cret")
+    wait_until(lambda: not page.find("#access").is_displayed())
+    assert page.invalid() == ["/sigma"]
+
+
 def test_a_server_that_hangs_gets_a_message_and_a_retry(page, proxy, server):
     proxy.target = server
     page.open(proxy.url, "stats")

@@ -35,3 +35,17 @@ def test_the_table_and_the_commands_have_the_sizes_after_balancing(page, server)
     least = min(int(row["rows"]) for row in rows)
     assert len(rows) == 100 and {int(row["rows_after"]) for row in rows} == {least}
     assert page.curl_replies()[1]["after"]["max_rows"] == least
+
+
+def test_a_seed_shows_only_where_it_changes_the_answer(page, server):
+    def differs(path, request):
+        replies = [server.post(path, {**request, "seed": seed}).json for seed in (1, 2)]
+        return any(replies[0].get(name) != replies[1].get(name)
+                   for name in ("label_counts", "delays_ms"))
+
+    for view, pointer, path in [("data", "/scheme", "/v1/partition-split"),
+                                ("delays", "/type", "/v1/delay-schedule")]:
+        page.open(server.url, view, {"plan/clients": "6"})
+        for option in page.field(pointer).find_elements("tag name", "option"):
+            page.enter(pointer, option.get_attribute("value"))
+            assert bool(page.texts("[id='/seed']")) == differs(path, page.request()), option.text

@@ -2,7 +2,7 @@
 import csv
 import io
 
-from samples import steady_trace
+from samples import SHORT_RUN, steady_trace
 
 TAKES = "Your simulation takes"
 
@@ -85,12 +85,40 @@ def test_a_dropped_trace_is_fitted_and_forecasts_its_own_pool_or_the_clusters(pa
     assert page.text(".sources dd").endswith("from Cluster")
 
 
-def test_an_evaluation_that_outgrows_the_drivers_memory_is_named(page, server):
+def test_an_evaluation_of_all_clients_sizes_the_drivers_memory(page, server):
     page.open(server.url, "forecast", {
         "/training/rounds": "2", "forecast/training/clients_per_round": "2",
         "plan/model_bytes": "10MB"})
-    assert "of memory for the driver" not in page.text("main")
     page.press("Evaluation in each round")
     page.enter("/evaluate/cost/overhead_ms", "10s")
-    # 200 MB + (2.1 * 50 + 30) * 10 MB, since all 100 clients evaluate.
-    assert "need 1479Mi. Make sure that the reserve of memory covers" in page.text("main")
+    # 200 MB + (2.1 * 50 + 30) * 10 MB, since 100 clients that evaluate weigh as 50 that train.
+    assert page.workload()["The driver's memory"].startswith("1.44 GiB")
+
+
+def test_a_trace_is_scaled_to_other_clients_and_more_work(page, server):
+    page.open(server.url, "forecast", {**SHORT_RUN, "/pilot": steady_trace(rounds=6)})
+    page.enter("/clients", "16")
+    assert "The pilot had 8 clients" in page.below("/clients")
+    assert "“keep the trace's total”" in page.remarks()
+    assert page.workload()["Rows in all"].startswith("7,200")
+    page.enter("/scale/rows", "total")
+    page.enter("/scale/cohort", "fraction")
+    assert page.workload()["Rows in all"].startswith("3,600") and "had 8" not in page.remarks()
+    page.enter("/work", "2")
+    assert "20 ms a row" in page.text(".sources")
+
+
+def test_jobs_that_share_a_gpu_slow_each_other_down(page, server):
+    page.open(server.url, "forecast", SHORT_RUN)
+    alone_ms = page.curl_replies()[0]["wall_clock"]["total_ms"]["p50"]
+    assert "on one GPU" in page.below("/cost/gpu_share")
+    page.enter("/cost/gpu_share", "50%")
+    assert "on one GPU" not in page.remarks()
+    assert page.curl_replies()[0]["wall_clock"]["total_ms"]["p50"] > 2 * alone_ms
+
+
+def test_it_draws_the_delays_that_delays_shows(page, server):
+    page.open(server.url, "delays", {**SHORT_RUN, "/seed": "", "data/seed": "7"})
+    shown = page.curl_replies()[0]["summary"]
+    page.press("Forecast")
+    assert page.curl_replies()[0]["delays"] == shown

@@ -6,11 +6,9 @@ from selenium.webdriver.common.keys import Keys
 
 from harness import ROOT
 from harness.server import wait_until
-from samples import SLURM_NODES
+from samples import SHORT_RUN
 
 MARKUP = "<img src=x onerror=alert(1)> it's $(x)"
-# The example's 200 rounds take seconds under the sanitizers.
-SHORT_RUN = {"forecast/training/rounds": "4"}
 # An input to change, a new value and a wrong one, and the start of the view's table.
 VIEWS = {
     "cluster": ("/nodes/1/memory", "24Gi", "lots", "name,count,clients"),
@@ -20,8 +18,6 @@ VIEWS = {
     "choose": ("/runs", "5", "-3", "machine,"),
     "allocation": ("/groups/0/shares", "0.5, 0.5", "0.5 7", "group,core,begin,end"),
 }
-# A pointer, a route, JSON, or a name from the API that is no function's or file's.
-API_WORDS = re.compile(r'/[a-z]|[{}]|": (true|false|\d)|[a-z]_[a-z]+\b(?!\(|\.py)')
 
 
 @pytest.mark.parametrize("view", VIEWS)
@@ -44,60 +40,6 @@ def test_a_view_redraws_shows_an_error_at_its_field_and_can_be_shared(page, serv
     page.open(server.url, "allocation")
     page.visit(link)
     assert page.drawing() == changed
-
-
-@pytest.mark.parametrize("view, inputs, pointer, words", [
-    ("data", {"/min_rows": "900"}, "/min_rows", "lower “Least rows a client” to 500"),
-    ("delays", {"/type": "uniform", "/max_ms": "1ms"}, "/max_ms", "Most: must be at least “Least”"),
-    ("delays", {"/type": "trace", "/samples_ms": "5 -7"}, "/samples_ms", "(ms), entry 2: must"),
-    ("cluster", {"/nodes/1/gpu_memory": "8Gi 8Gi"}, "/nodes/1/gpu_memory", "“GPUs” is 4"),
-    ("cluster", {"/client/gpu_memory": "3900"}, "/client/gpu_memory", "3900Mi"),
-    ("cluster", {"/client/memory": "900Gi"}, "/client/memory", "Memory (one client): "),
-    ("forecast", {"/cost/overhead_ms": "4:00"}, "/cost/overhead_ms", "Cost of a job: "),
-    ("forecast", {"/cost/overhead_ms": ""}, "/cost/overhead_ms", "The cost: "),
-    ("cluster", {"/listing": SLURM_NODES.replace("(null)", "gpu:2")}, "/client/gpu_memory",
-     "fill in “Memory a GPU”"),
-    ("data", {"/alpha": "0.001", "/min_rows": "0"}, "/balance/scheme", "“Least rows a client”"),
-    ("forecast", {"/evaluate/clients_per_round": "5"}, "/evaluate/cost/overhead_ms",
-     "Cost of an evaluation: is required"),
-    ("choose", {"cluster/client/gpu_memory": "90Gi"}, "/machines/0/name", "“GPU memory”: fits"),
-    ("choose", {"/deadline_ms": "1 min"}, "/deadline_ms", "Deadline: "),
-])
-def test_an_error_is_in_the_forms_words_by_its_field_and_in_view(page, server, view, inputs,
-                                                                 pointer, words):
-    page.open(server.url, view, {**SHORT_RUN, **inputs})
-    page.run("scrollTo(0, document.body.scrollHeight)")
-    assert words in page.below(pointer) and words in page.text(".headline .error")
-    assert not API_WORDS.search(page.text(".headline .error"))
-    assert page.in_view(".headline .error")
-
-
-@pytest.mark.parametrize("view, inputs, pointer", [
-    ("cluster", {}, "/uncapped"),
-    ("cluster", {"plan/runner": "plain", "/client/num_gpus": "0.1"}, "/client/num_gpus"),
-    ("delays", {"/sigma": "50"}, "/cap_ms"),
-    ("forecast", {"/training/over_selection": "2"}, "/training/over_selection"),
-    ("forecast", {"/training/order": "largest-first"}, "/training/order"),
-])
-def test_a_warning_is_in_the_forms_words_by_its_field(page, server, view, inputs, pointer):
-    page.open(server.url, view, {**SHORT_RUN, **inputs})
-    warnings = page.texts(".drawing .warning")
-    assert any(warning.removesuffix(" Go to the field") in page.below(pointer)
-               for warning in warnings)
-    assert [warning for warning in warnings if API_WORDS.search(warning)] == []
-
-
-def test_a_node_with_no_name_has_one_number_in_the_form_the_picture_and_a_warning(page, server):
-    page.open(server.url, "cluster", {"/nodes/1/name": "", "/nodes/1/memory": "9Gi"})
-    assert "Node 2 × 2" in page.texts("h3") and "node 2 " in page.text(".drawing .warning")
-
-
-def test_an_error_in_another_view_leads_to_its_field(page, server):
-    page.open(server.url, "forecast", {"data/alpha": "0"})
-    assert page.text(".error").startswith("Alpha (low is skewed): ")
-    page.press("Go to Data")
-    assert page.driver.switch_to.active_element.get_attribute("id") == "/alpha"
-    assert "must be" in page.below("/alpha")
 
 
 def test_nothing_stale_can_be_copied_or_downloaded(page, server):
@@ -157,7 +99,7 @@ def test_the_keyboard_reaches_the_views_and_their_rows(page, server):
     page.find('[aria-label="Remove group 1"]').send_keys(Keys.ENTER)
     page.driver.switch_to.active_element.send_keys(Keys.ENTER)
     page.settle()
-    assert page.text(".legend") == "augmentaggregateaggregate"
+    assert page.text(".legend") == "augmentaggregateaggregate-2"
 
 
 @pytest.mark.parametrize("view", [*VIEWS, "stats"])

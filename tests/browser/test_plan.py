@@ -1,6 +1,5 @@
 """The one plan: across views, through the history, and in links."""
 import json
-from urllib.parse import urlencode
 
 from harness.cases import FOLDER
 from harness.server import wait_until
@@ -68,36 +67,3 @@ def test_what_is_cleared_or_removed_leaves_the_link(page, server):
     page.find('[aria-label="Remove node 2"]').click()
     page.settle()
     assert "pods" not in page.driver.current_url and "private" not in page.driver.current_url
-
-
-def released_link(server, view, typed):
-    return f"{server.url}/#{urlencode({'view': view, **typed})}"
-
-
-def test_a_released_link_opens_the_same_forecast(page, server):
-    """The request is the one that release 0.1.0 sent for this link."""
-    request = {
-        "workers": 8, "cost": {"overhead_ms": 800, "per_row_ms": 12}, "seed": 0,
-        "training": {"rounds": 5, "clients_per_round": 30, "over_selection": 1.2,
-                     "server_ms": 1500, "dropout": 0.05},
-        "split": {"class_counts": {"cat": 700, "1": 800, "2": 900}, "clients": 40,
-                  "scheme": "dirichlet", "alpha": 0.3, "min_rows": 10},
-        "delays": {"type": "trace", "samples_ms": [420, 5]}}
-    typed = {"forecast/training/rounds": 5, "data/clients": 40, "cluster/clients": 70,
-             "data/class_counts": "700,800,900", "data/names": "cat",
-             "delays/type": "trace", "delays/samples_ms": "420,5"}
-    page.visit(released_link(server, "forecast", typed))
-    assert page.curl_replies() == [server.post("/v1/run-plan", request).json]
-    assert "Its cluster view had 70 clients. Now all have 40." in page.text("#about-link")
-
-    page.visit(released_link(server, "forecast", {**typed, "forecast/workers": ""}))
-    assert "42 workers, from Cluster" in page.text(".sources")
-
-
-def test_a_released_link_keeps_its_own_views_example(page, server):
-    page.visit(released_link(server, "delays", {"delays/sigma": 1}))
-    assert page.value("/clients") == "1000"
-    page.visit(released_link(server, "cluster", {"cluster/clients": 70}))
-    assert (page.value("/clients"), page.value("/client/num_gpus")) == ("70", "0.2")
-    page.reload()
-    assert page.value("/client/num_gpus") == "0.2"

@@ -32,7 +32,29 @@ READINGS = {
         "420\n1.250\n12.000": QUESTION,
         "420\n1 250": QUESTION,
         "0\t420\n1\t650": "2 columns",
-        "client,delay_ms\n0,376.551\n1,266.161": "2 columns",
+        "1.234\n2.567\n845": QUESTION,
+        "1.234\t2.567\t845": QUESTION,
+        "1.2340\n2.567\n845": "[1.234,2.567,845]",
+        "[1.234,\n 2.567, 845]": "[1.234,2.567,845]",
+        "1 min 30 s": QUESTION,
+        "3 x 2s, 5s": '["2s","2s","2s","5s"]',
+        "Delay (s)\n4.1\n250ms\n0": '[4100,"250ms",0]',
+        "delay_s\r\n4,1\r\n3\r\n": "[4100,3000]",
+        "Delay, s\n4,1\n3,25": "[4100,3250]",
+        "Delay [min]\t2\t0.5": "[120000,30000]",
+        "latencyUs\n1500": "[1.5]",
+        "# seconds per client\n2": "[2000]",
+        "min delay\n2": "[2]",
+        "Device D\n2": "[2]",
+        "min_delay_ms\n2": "[2]",
+        "delay per day\n2": "[2]",
+        "client,delay_ms\n0,420": "[420]",
+        "client,delay_ms\n1,376.551\n0,266\n": "[266,376.551]",
+        '"id";"name";"Delay (s)"\n0;"a;b";4,1\n1;c;3,25\n;;\n': "[4100,3250]",
+        ",rows,time_s\n0,100,4.1\n1,200,5": "[4100,5000]",
+        "\tdelay_s\n0\t4.1\n1\t5": "[4100,5000]",
+        "up_ms,down_ms\n1,2\n3,4": "2 columns. Which one",
+        "client,delay_ms\n0,420\n1,\n2,7": 'nothing under "delay_ms" in row 2',
         "420\n#N/A\n650": '"#N/A" is not a number',
         "420 1e999": '"1e999" is not a number',
     },
@@ -43,9 +65,19 @@ READINGS = {
         "5000,5000": "[5000,5000]",
         "12,000": "[12000]",
         "5,923": QUESTION,
+        "3 x 5000": "[5000,5000,5000]",
+        "2×5,000; 2*70": "[5000,5000,70,70]",
+        "2 x 5 000 9": "[5000,5000,9]",
+        "5000 x 3": QUESTION,
+        "999999 x 9999999": "the limit is 100,000",
+        "class,count\n0,5923\n1,6742": "2 columns. Which one",
+        "class,count\ncat,5923\ndog,6742": "[5923,6742]",
         "10 2.5": '"2.5" is not a whole number',
     },
-    "numbers": {"0.5,0.25": "[0.5,0.25]", "0,5; 0,25": QUESTION, "1 x": '"x" is not a number'},
+    "numbers": {"0.5,0.25": "[0.5,0.25]", "0,5; 0,25": QUESTION, "1 x": '"x" is not a number',
+                "40% 35 % 0.25": "[0.4,0.35,0.25]", "Share (%)\n40\n60": "[0.4,0.6]",
+                "4 x 25%": "[0.25,0.25,0.25,0.25]"},
+    "amountOrShare": {"40%": "0.4", "250m": '"250m"'},
     "count": {"1,000": "1000", "10 000": "10000", "1e3": "1000", "1.000": QUESTION,
               "0x10": "not a whole", "1,5": "not a whole", "5 6": "not a whole"},
     "number": {"0,5": "0.5", "0.250": "0.25", "\u22121": "-1", "1,250": QUESTION},
@@ -57,6 +89,12 @@ READINGS = {
     "samples": {"rows\tms\n100\t2,000\n1,400\t570":
                 '[{"rows":100,"ms":2000},{"rows":1400,"ms":570}]',
                 "100 2 s\n400,5.7s": '[{"rows":100,"ms":"2 s"},{"rows":400,"ms":"5.7s"}]',
+                "100 1 min 30 s": '[{"rows":100,"ms":"1 min 30 s"}]',
+                "rows time (s)\n100 4.1": '[{"rows":100,"ms":4100}]',
+                "time_s,rows\n4.1,100": '[{"rows":100,"ms":4100}]',
+                "client\tsamples\tDuration (min)\n7\t100\t2": '[{"rows":100,"ms":120000}]',
+                "client,time_s\n7,4.1": "do not single out",
+                "100\t1.234\n200\t845": QUESTION,
                 "100 2 3": "is not a job's rows"},
 }
 
@@ -105,3 +143,39 @@ def test_times_read_in_two_units(page, server):
     assert page.figures() == {"Median": "3 h 20 min", "Mean": "17 h 47 min",
                               "95th percentile": "2 d 2 h", "Slowest": "2 d 2 h"}
     assert "12 h" in page.texts("svg text")
+
+
+def test_a_headings_unit_counts_in_delays_and_in_timed_jobs(page, server):
+    page.open(server.url, "delays", {"/type": "trace", "forecast/training/rounds": "2"})
+    page.paste("/samples_ms", "Delay (s)\r\n4.1\r\n90\r\n")
+    assert page.figures()["Slowest"] == "1 min 30 s"
+    assert '"Delay (s)" is in seconds' in page.below("/samples_ms")
+    page.press("Forecast")
+    page.paste("/cost/samples", "rows\ttime (s)\r\n100\t30\r\n700\t1 min 30 s\r\n")
+    assert "20 s a job and 100 ms a row, fitted to 2 timed jobs" in page.text(".sources")
+    page.paste("/cost/samples", "100 1 min 30 s")
+    assert page.texts(".sources dd")[3].endswith("fitted to 1 timed job")
+
+
+@pytest.mark.parametrize("text, answer, slowest", [
+    ("1.234\n2.567\n845", "3 numbers: 1234 and 2567 and 845", "2.6 s"),
+    ("delay_s\n1.234\n2.567\n845", "3 numbers: 1.234 and 2.567 and 845", "14 min 5 s"),
+    ("1 min 30 s", "1 number: 1 min 30 s", "1 min 30 s"),
+    ("up (s)\tdown (s)\n1\t2\n3\t4", "up (s)", "3 s"),
+])
+def test_an_answer_settles_its_question_and_keeps_the_unit(page, server, text, answer, slowest):
+    page.open(server.url, "delays", {"/type": "trace"})
+    page.paste("/samples_ms", text)
+    page.press(answer)
+    assert not page.text(".error") and page.figures()["Slowest"] == slowest
+
+
+def test_the_table_of_delays_opens_as_it_was_saved(page, server):
+    page.open(server.url, "delays", {"plan/clients": "30"})
+    table = page.downloaded("delays.csv")
+    page.open(server.url, "allocation")
+    page.drop(table)
+    assert page.downloaded("delays.csv") == table
+    page.open(server.url, "delays", {"/type": "list", "plan/clients": "30"})
+    page.paste("/samples_ms", table)
+    assert page.downloaded("delays.csv") == table

@@ -1,6 +1,7 @@
 """The dashboard in a headless browser: Chromium, or Firefox with FEDPLAN_BROWSER=firefox."""
 import json
 import os
+import shlex
 import shutil
 import subprocess
 from urllib.parse import urlencode
@@ -9,7 +10,7 @@ from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
-from .server import environment, wait_until
+from .server import PATIENCE_S, environment, wait_until
 
 DESKTOP = {"width": 1280, "height": 900}
 
@@ -94,6 +95,7 @@ class Page:
         kind = {"chromium": Chromium, "firefox": Firefox}[os.getenv("FEDPLAN_BROWSER", "chromium")]
         self.browser = kind(downloads)
         self.driver = self.browser.driver
+        self.driver.set_script_timeout(PATIENCE_S)
         self.emulate()
 
     def __enter__(self):
@@ -123,14 +125,23 @@ class Page:
         """An input that starts with a slash is the view's own. Others are whole keys."""
         typed = {view + key if key.startswith("/") else key: value
                  for key, value in dict(inputs).items()}
-        self.visit(f"{url}/#{urlencode({'v': 2, 'view': view, **typed})}")
+        self.visit(f"{url}/#{urlencode({'view': view, 'v': 3, **typed})}&end")
 
     def reload(self):
         self.driver.refresh()
         self.settle()
 
     def settle(self):
-        wait_until(lambda: self.run("return !!document.querySelector('[aria-busy=false]')"))
+        self.wait_for("[aria-busy=false]")
+
+    def wait_for(self, selector):
+        """Waits in the page, since asking again and again would take the server's CPU."""
+        self.run("return new Promise((resolve) => {"
+                 "  const check = () => document.querySelector(arguments[0])"
+                 "    && resolve(observer.disconnect());"
+                 "  const observer = new MutationObserver(check);"
+                 "  observer.observe(document, {subtree: true, attributes: true});"
+                 "  check()})", selector)
 
     def find(self, selector):
         return self.driver.find_element("css selector", selector)
@@ -178,31 +189,38 @@ class Page:
             control.send_keys(value or Keys.DELETE)
         self.settle()
 
+    def tick(self, pointer):
+        self.run("arguments[0].scrollIntoView({block: 'center'})", self.field(pointer))
+        self.field(pointer).click()
+        self.settle()
+
     def paste(self, pointer, text):
+        self.field(pointer).send_keys(Keys.CONTROL + "a")
+        before = self.value(pointer)
+        self.paste_at_focus(text)
+        wait_until(lambda: self.value(pointer) != before)
+        self.settle()
+
+    def paste_at_focus(self, text):
         """Through the clipboard, with a table in HTML beside the text, as spreadsheets copy."""
         rows = "".join("<tr><td>" + line.replace("\t", "<td>") for line in text.splitlines())
-        self.field(pointer).send_keys(Keys.CONTROL + "a")
         self.run("const parts = Object.entries(arguments[0])"
                  "  .map(([type, text]) => [type, new Blob([text], {type})]);"
                  "return navigator.clipboard.write([new ClipboardItem(Object.fromEntries(parts))])",
                  {"text/plain": text, "text/html": f"<table>{rows}</table>"})
-        before = self.value(pointer)
         self.driver.switch_to.active_element.send_keys(Keys.CONTROL + "v")
-        wait_until(lambda: self.value(pointer) != before)
-        self.settle()
 
     def drop(self, content, pointer=None):
         """Drops a file of text or bytes on a field, or else on the page."""
         self.run("const [content, id] = arguments, dataTransfer = new DataTransfer();"
                  "const part = Array.isArray(content) ? new Uint8Array(content) : content;"
                  "dataTransfer.items.add(new File([part], 'dropped.txt'));"
+                 "document.getElementById('notice').hidden = true;"
                  "const drop = new Event('drop', {bubbles: true});"
                  "(document.getElementById(id) ?? document.body)"
-                 "  .dispatchEvent(Object.assign(drop, {dataTransfer}));"
-                 "return new Promise((resolve) => new MutationObserver(() => resolve())"
-                 "  .observe(document.body,"
-                 "           {subtree: true, attributeFilter: ['aria-busy', 'hidden']}))",
+                 "  .dispatchEvent(Object.assign(drop, {dataTransfer}))",
                  content if isinstance(content, str) else list(content), pointer)
+        self.wait_for("#notice:not([hidden])")
         self.settle()
 
     def press(self, label, settle=True):
@@ -214,15 +232,36 @@ class Page:
             self.settle()
 
     def copied(self, label):
+        self.run("return navigator.clipboard.writeText('')")
         self.press(label)
-        wait_until(lambda: "Copied" in self.texts("button"))
-        return self.run("return navigator.clipboard.readText()")
+        return wait_until(lambda: self.run("return navigator.clipboard.readText()"))
 
     def downloaded(self, name, label="Download the table"):
         path = self.downloads / name
         path.unlink(missing_ok=True)
         self.press(label)
         return wait_until(lambda: path.exists() and path.read_text())
+
+    def request(self):
+        """The body of the first command that "Copy as curl" gives."""
+        command = self.copied("Copy as curl")
+        if "<<'END'" in command:
+            return json.loads(command.splitlines()[1])
+        words = shlex.split(command)
+        return json.loads(words[words.index("-d") + 1])
+
+    def remarks(self):
+        """The answer's warnings and notes, as one text."""
+        return self.text("#remarks")
+
+    def invalid(self):
+        return self.run("return [...document.querySelectorAll('[aria-invalid]')].map(({id}) => id)")
+
+    def workload(self):
+        """Each value of the workload's card, with its source."""
+        return dict(self.run("return [...document.querySelectorAll('.workload dt')].map((dt) =>"
+                             "  [dt.textContent, [...dt.nextSibling.childNodes]"
+                             "    .map((each) => each.textContent).join(', ')])"))
 
     def curl_replies(self, **settings):
         """Runs what "Copy as curl" gives, in the folder of downloads."""

@@ -1,4 +1,5 @@
 // Calls to fedplan. Paths are relative to the page, so that it works behind a prefix.
+import { liesIn } from "./pointer.js";
 import { Refusal } from "./refusal.js";
 
 /**
@@ -10,6 +11,9 @@ import { Refusal } from "./refusal.js";
  * @property {Record<string, any>} [body]
  * @property {Origins} [origins]
  * @property {string} [saveAs] The file that its curl command writes.
+ *
+ * @typedef {{level: "warning" | "note", message: string, key: string}} Finding A warning or a note
+ *   of a reply. `key` names the input that it is about, or is empty.
  */
 
 export const token = {
@@ -23,14 +27,19 @@ export function originsUnder(pointer, origins) {
   return Object.fromEntries(Object.entries(origins).map(([at, key]) => [pointer + at, key]));
 }
 
+/** The key of the input that a part of a request was made from, or "".
+ * @param {string} pointer @param {Origins} origins */
+export function keyAt(pointer, origins) {
+  const [origin] = Object.keys(origins)
+    .filter((at) => liesIn(pointer, at))
+    .sort((a, b) => b.length - a.length);
+  return origin === undefined ? "" : origins[origin] + pointer.slice(origin.length);
+}
+
 /** @param {{detail: string, pointer: string, code: string, status: number}} problem
  * @param {Origins} origins */
 function refusalOf({ detail, pointer, code, status }, origins) {
-  const [origin] = Object.keys(origins)
-    .filter((at) => `${pointer}/`.startsWith(`${at}/`))
-    .sort((a, b) => b.length - a.length);
-  const located = status === 422 && origin !== undefined;
-  const key = located ? origins[origin] + pointer.slice(origin.length) : "";
+  const key = status === 422 ? keyAt(pointer, origins) : "";
   const message = detail.startsWith(`${pointer}: `) ? detail.slice(pointer.length + 2) : detail;
   return new Refusal(message, { key, status, code, passing: status >= 500 });
 }
@@ -79,6 +88,20 @@ export async function askText({ path, body, origins = {} }, signal) {
 /** @param {Call} call @param {AbortSignal} [signal] @returns {Promise<any>} as openapi.yaml says */
 export async function ask(call, signal) {
   return parseReply(await askText(call, signal), 200);
+}
+
+/** @typedef {{message: string, pointer?: string}[]} Remarks */
+
+/** @param {Call} call @param {{warnings?: Remarks, notes?: Remarks}} reply @returns {Finding[]} */
+export function findingsOf({ origins = {} }, { warnings = [], notes = [] }) {
+  /** @param {Finding["level"]} level @param {Remarks} remarks */
+  const located = (level, remarks) =>
+    remarks.map(({ message, pointer }) => ({
+      level,
+      message,
+      key: pointer ? keyAt(pointer, origins) : "",
+    }));
+  return [...located("warning", warnings), ...located("note", notes)];
 }
 
 /** @param {Call} call @param {"csv" | "text"} format @returns {Call} */

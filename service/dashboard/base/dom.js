@@ -44,7 +44,7 @@ export function part(selector) {
   return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
 
-/** @param {string} label @param {() => unknown} onClick @param {Attributes} attributes */
+/** @param {string} label @param {(event: MouseEvent) => unknown} onClick @param {Attributes} attributes */
 export function button(label, onClick, attributes = {}) {
   const made = html("button", { type: "button", ...attributes }, label);
   made.onclick = onClick;

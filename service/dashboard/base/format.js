@@ -18,8 +18,10 @@ export const counted = (count, noun, plural = `${noun}s`) =>
   `${number(count)} ${count === 1 ? noun : plural}`;
 
 /** @param {number} count */
-export const bytes = (count) =>
-  count >= 2 ** 30 ? `${number(count / 2 ** 30)} GiB` : `${number(count / 2 ** 20)} MiB`;
+export function bytes(count) {
+  if (count >= 2 ** 30) return `${number(count / 2 ** 30)} GiB`;
+  return count >= 2 ** 20 ? `${number(count / 2 ** 20)} MiB` : `${number(count / 2 ** 10)} KiB`;
+}
 
 export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60000, 3600000, 86400000];
 

@@ -13,9 +13,7 @@ function patchAttributes(old, fresh) {
 
 /** @param {ChildNode} old @param {Node} fresh */
 function patchNode(old, fresh) {
-  if (old.nodeName !== fresh.nodeName) {
-    old.replaceWith(fresh);
-  } else if (old instanceof Element && fresh instanceof Element) {
+  if (old instanceof Element && fresh instanceof Element) {
     patchAttributes(old, fresh);
     if (old instanceof HTMLElement && fresh instanceof HTMLElement) old.onclick = fresh.onclick;
     // A chart makes its own children, once it knows its width.
@@ -26,9 +24,26 @@ function patchNode(old, fresh) {
   }
 }
 
-/** @param {Element} parent @param {Node[]} fresh */
+/** @param {Node} node */
+const idOf = (node) => (node instanceof Element ? node.id : "");
+
+/** A node with an id stays the one with that id, wherever others come and go. The rest go by order.
+ * @param {Element} parent @param {Node[]} fresh */
 export function patchChildren(parent, fresh) {
   const old = [...parent.childNodes];
-  for (const surplus of old.slice(fresh.length)) surplus.remove();
-  fresh.forEach((node, i) => (old[i] ? patchNode(old[i], node) : parent.append(node)));
+  const unnamed = old.filter((node) => !idOf(node)).reverse();
+  const named = new Map(old.filter(idOf).map((node) => [idOf(node), node]));
+  const wanted = fresh.map((node) => {
+    const twin = idOf(node) ? named.get(idOf(node)) : unnamed.pop();
+    if (twin?.nodeName !== node.nodeName) return node;
+    patchNode(twin, node);
+    return twin;
+  });
+  const kept = new Set(wanted);
+  for (const node of old) if (!kept.has(node)) node.remove();
+  let next = parent.firstChild;
+  for (const node of wanted) {
+    if (node === next) next = next.nextSibling;
+    else parent.insertBefore(node, next);
+  }
 }

@@ -17,7 +17,7 @@ import { text } from "./plot.js";
  * @property {number[]} [gpu_clients]
  */
 
-const MOST_CARDS = 24;
+export const MOST_CARDS = 24;
 const ROW_HEIGHT = 22;
 /** @type {Record<string, string>} */
 const NAMES = {
@@ -77,7 +77,7 @@ function barsOf({ clients, idle, limited_by, gpu_places = [], gpu_clients = [] }
       share: gpu_clients[gpu] / (places || 1),
       limits: limited_by === "num_gpus" || limited_by === "gpu_memory",
       hasRoom: gpu_clients[gpu] < places,
-      note: `${gpu_clients[gpu]} of ${number(places)} places`,
+      note: `${number(gpu_clients[gpu])} ${gpu_clients[gpu] > places ? "in" : "of"} ${counted(places, "place")}`,
     })),
   );
 }
@@ -116,6 +116,7 @@ export function nodeCards(nodes, client) {
       ["series-1", "one worker, on the resource that runs out first"],
       ["idle", "idle"],
     ),
-    others > 0 && html("p", { class: "hint" }, `The table has the other ${number(others)} nodes.`),
+    others > 0 &&
+      html("p", { class: "hint" }, `The table to download has ${counted(others, "more node")}.`),
   ];
 }

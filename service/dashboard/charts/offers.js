@@ -7,6 +7,10 @@ import { Plot } from "./plot.js";
  * @typedef {object} Choice
  * @property {string} machine
  * @property {string} [partition]
+ * @property {string} [account]
+ * @property {string} [qos]
+ * @property {{cpus: number, gpus: number, memory: number}} [sbatch] For each node of a job.
+ * @property {number} [jobs_per_run]
  * @property {number} machines_per_run
  * @property {number} side_by_side
  * @property {number} at_once

@@ -38,7 +38,7 @@ export function sizeChart(partitions) {
       { title: "rows", max, whole: true },
     );
     for (const { bin, before, after } of columns) {
-      const title = `${before.text} rows, then ${after.text}`;
+      const title = `rows: ${before.text}, then ${after.text}`;
       if (before.most > before.least)
         plot.box(bin, [0, before.most], "crisp series-0", title, 0.35);
       plot.box(bin, [0, before.least], "crisp series-0", title);

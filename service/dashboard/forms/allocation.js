@@ -1,4 +1,5 @@
 // The Allocation view's inputs.
+import { warnOfTakenName } from "../input/fields.js";
 
 /** @type {import("../input/fields.js").FormSpec} */
 export const allocationForm = {
@@ -22,7 +23,7 @@ export const allocationForm = {
       title: "Groups of work",
       rows: { at: "/groups", noun: "group" },
       fields: [
-        { at: "/id", label: "Name", kind: "text" },
+        { at: "/id", label: "Name", kind: "text", warn: warnOfTakenName },
         { at: "/iterations", label: "Iterations", kind: "count" },
         { at: "/shares", label: "Each core's share", kind: "numbers", placeholder: "equal" },
         { at: "/stateful", label: "Stateful: never split", kind: "flag" },

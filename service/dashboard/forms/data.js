@@ -6,6 +6,16 @@ import { plan } from "../plan/store.js";
 
 const scheme = (/** @type {string} */ name) => is("data/scheme", name);
 
+/** It draws the split, and in Forecast the cohorts and dropouts too.
+ * @type {import("../input/fields.js").FieldSpec} */
+export const SEED = {
+  at: "/seed",
+  key: "data/seed",
+  label: "Seed",
+  kind: "count",
+  placeholder: "0",
+};
+
 /** @type {import("../input/fields.js").FormSpec} */
 export const dataForm = {
   name: "data",
@@ -62,7 +72,13 @@ export const dataForm = {
           at: "/sigma",
           label: "Spread of sizes (sigma)",
           kind: "number",
-          when: () => scheme("sizes")() && !plan.has("data/sizes"),
+          when: () => scheme("sizes")() && !plan.has("data/sizes") && !plan.has("data/weights"),
+        },
+        {
+          at: "/weights",
+          label: "Relative size of each client",
+          kind: "numbers",
+          when: scheme("sizes"),
         },
         {
           at: "/sizes",
@@ -71,7 +87,7 @@ export const dataForm = {
           when: scheme("sizes"),
         },
         { at: "/min_rows", label: "Least rows a client", kind: "count", placeholder: "1" },
-        { at: "/seed", label: "Seed", kind: "count" },
+        { ...SEED, when: () => !is("data/scheme", "contiguous", "round-robin", "stratified")() },
         { at: "/equal_sizes", label: "Equal sizes", kind: "flag", when: scheme("dirichlet") },
       ],
     },
@@ -98,9 +114,7 @@ export const dataForm = {
 export const SPLIT_ORIGINS = {
   "": "data",
   "/clients": "plan/clients",
-  "/label_counts": "plan/clients",
   "/rows": "data/class_counts",
-  "/weights": "data/sigma",
 };
 
 /** @param {number[] | undefined} counts @param {string[] | undefined} names */

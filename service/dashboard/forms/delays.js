@@ -1,7 +1,12 @@
 // The Delays view's inputs.
 import { CLIENTS, is } from "../input/fields.js";
+import { plan } from "../plan/store.js";
 
 const type = (/** @type {string[]} */ ...names) => is("delays/type", ...names);
+
+/** Groups are dealt out in order, unless Forecast draws a delay for each job. */
+const isDrawn = () =>
+  type("delay-groups")() ? plan.has("forecast/delays/redraw") : !type("list", "none")();
 
 /** @type {import("../input/fields.js").FormSpec} */
 export const delaysForm = {
@@ -46,7 +51,7 @@ export const delaysForm = {
         },
         { at: "/cap_ms", label: "Cap", kind: "time", placeholder: "none" },
         CLIENTS,
-        { at: "/seed", label: "Seed", kind: "count" },
+        { at: "/seed", label: "Seed", kind: "count", placeholder: "0", when: isDrawn },
       ],
     },
     {

@@ -1,25 +1,31 @@
 // The Forecast view's inputs, and the run that they make with those of the other views.
 import { originsUnder } from "../base/api.js";
-import { is, requestOf } from "../input/fields.js";
+import { CLIENTS, is, partOf, requestOf } from "../input/fields.js";
 import { plan } from "../plan/store.js";
-import { COHORT, MODEL, POOL_ORIGINS, poolRequest, runsFlower } from "./cluster.js";
-import { SPLIT_ORIGINS, dataRequests } from "./data.js";
+import { POOL_ORIGINS, poolRequest, runsFlower } from "./cluster.js";
+import { SEED, SPLIT_ORIGINS, dataRequests } from "./data.js";
 import { delaysForm } from "./delays.js";
+import {
+  COHORT,
+  EVALUATED,
+  MODEL,
+  SCALE_COHORT,
+  SCALE_ROWS,
+  WORKLOAD_ORIGINS,
+  hasTrace,
+  inRounds,
+} from "./workload.js";
 
-const inRounds = is("forecast/training/mode", "sync");
 const inUpdates = is("forecast/training/mode", "async");
-const hasTrace = () => plan.has("forecast/pilot");
 const hasTypedCost = () => !hasTrace() && !plan.has("forecast/cost/samples");
-const cohort = { ...COHORT, at: "/training/clients_per_round" };
 
 export function poolSource() {
   if (plan.has("forecast/workers")) return "typed";
   return hasTrace() && plan.get("forecast/pool_from") === "trace" ? "trace" : "cluster";
 }
 
-export function clientSource() {
-  return hasTrace() && plan.get("forecast/clients_from") === "trace" ? "trace" : "data";
-}
+/** "data", "trace", or "scaled", which is the trace with the count in Clients. */
+const clientSource = () => (hasTrace() ? plan.get("forecast/clients_from") : "data");
 
 /** @type {import("../input/fields.js").FormSpec} */
 export const forecastForm = {
@@ -46,6 +52,18 @@ export const forecastForm = {
           when: () => !hasTrace(),
         },
         { at: "/pilot", label: "Trace", kind: "document", placeholder: "trace.jsonl" },
+        {
+          at: "/work",
+          label: "Work (2 is twice the epochs)",
+          kind: "number",
+          placeholder: "1",
+        },
+        {
+          at: "/cost/gpu_share",
+          label: "GPU use of a job",
+          kind: "share",
+          placeholder: "such as 30%",
+        },
       ],
     },
     {
@@ -66,19 +84,16 @@ export const forecastForm = {
           label: "Take the clients from",
           kind: "text",
           choices: [
-            ["trace", "the trace"],
+            ["scaled", "the trace"],
+            ["trace", "the trace, fixed"],
             ["data", "Data"],
           ],
           when: hasTrace,
         },
         { at: "/workers", label: "Workers", kind: "count", placeholder: "the pool's" },
-        {
-          at: "/clients",
-          key: "plan/clients",
-          label: "Clients",
-          kind: "count",
-          when: () => clientSource() === "data",
-        },
+        { ...CLIENTS, when: () => clientSource() !== "trace" },
+        { ...SCALE_ROWS, when: () => clientSource() === "scaled" },
+        { ...SCALE_COHORT, when: () => hasTrace() && clientSource() !== "trace" },
         { at: "/balanced", label: "Balance the data first", kind: "flag" },
         { at: "/delays/sleep", label: "A delay holds its worker", kind: "flag" },
         { at: "/delays/redraw", label: "Draw a new delay for each job", kind: "flag" },
@@ -89,8 +104,7 @@ export const forecastForm = {
       fields: [
         { at: "/training/mode", label: "Mode", kind: "text", choices: ["sync", "async"] },
         { at: "/training/rounds", label: "Rounds", kind: "count", when: inRounds },
-        { ...cohort, when: () => inRounds() && !hasTrace() },
-        { ...cohort, placeholder: "the trace's", when: () => inRounds() && hasTrace() },
+        { ...COHORT, at: "/training/clients_per_round" },
         { at: "/training/updates", label: "Updates", kind: "count", when: inUpdates },
         {
           at: "/training/concurrency",
@@ -130,6 +144,7 @@ export const forecastForm = {
           when: inRounds,
         },
         { at: "/training/startup_ms", label: "Start-up", kind: "time" },
+        { ...SEED, when: () => clientSource() === "data" },
       ],
     },
     {
@@ -139,11 +154,7 @@ export const forecastForm = {
       fields: [
         { at: "/evaluate/cost/overhead_ms", label: "Cost of an evaluation", kind: "time" },
         { at: "/evaluate/cost/per_row_ms", label: "Cost of each row", kind: "time" },
-        {
-          at: "/evaluate/clients_per_round",
-          label: "Clients that evaluate",
-          kind: "count",
-        },
+        { ...EVALUATED, at: "/evaluate/clients_per_round" },
       ],
     },
     {
@@ -151,7 +162,7 @@ export const forecastForm = {
       folded: true,
       fields: [
         { at: "/cores", label: "Cores", kind: "number", placeholder: "the pool's" },
-        { at: "/cost/cpu_share", label: "CPUs that a job uses", kind: "number" },
+        { at: "/cost/cpu_share", label: "CPUs that a job uses", kind: "share" },
         { ...MODEL, size: "wide" },
         { at: "/network/up_mbps", label: "Upload (Mbit/s)", kind: "number" },
         { at: "/network/down_mbps", label: "Download (Mbit/s)", kind: "number" },
@@ -163,38 +174,44 @@ export const forecastForm = {
 /** @type {import("../base/api.js").Origins} */
 export const RUN_ORIGINS = {
   "": "forecast",
-  "/model_bytes": "plan/model_bytes",
+  ...WORKLOAD_ORIGINS,
   "/evaluate/cost": "forecast/evaluate/cost/overhead_ms",
   "/evaluate/cost/overhead_ms": "forecast/evaluate/cost/overhead_ms",
   "/evaluate/cost/per_row_ms": "forecast/evaluate/cost/per_row_ms",
   "/seed": "data/seed",
   "/balance": "data/balance",
   "/delays": "delays",
+  "/delays/sleep": "forecast/delays/sleep",
+  "/delays/redraw": "forecast/delays/redraw",
   ...originsUnder("/split", SPLIT_ORIGINS),
   ...originsUnder("/pool", POOL_ORIGINS),
   ...originsUnder("/flower", POOL_ORIGINS),
 };
 
-const PAGE_ONLY = ["/pool_from", "/clients_from", "/clients"];
+const PAGE_ONLY = ["/pool_from", "/clients_from"];
 
 /** A run-plan request with no pool.
  * @returns {Record<string, any>} */
 export function runRequest() {
-  const { balanced, ...run } = requestOf(
+  const { balanced, clients, ...run } = requestOf(
     forecastForm,
     ({ at }) => !PAGE_ONLY.includes(at) && at !== "/workers",
   );
-  const delays = { ...requestOf(delaysForm, ({ at }) => at !== "/clients"), ...run.delays };
+  // Without a seed of their own the delays would take the run's, and differ from the Delays view's.
+  const delays = {
+    seed: 0,
+    ...requestOf(delaysForm, ({ at }) => at !== "/clients"),
+    ...run.delays,
+  };
   const balance = balanced ? { scheme: plan.get("data/balance/scheme") } : undefined;
-  if (clientSource() === "trace") return { ...run, balance, delays };
-  const { split } = dataRequests();
-  return { ...run, split, seed: split.seed, balance, delays };
+  if (clientSource() === "data") return { ...run, split: dataRequests().split, balance, delays };
+  return { ...run, clients: plan.isTyped("plan/clients") ? clients : undefined, balance, delays };
 }
 
 /** The members of a run-plan request that give its pool. */
 export function poolOfRun() {
   const source = poolSource();
-  if (source === "typed") return requestOf(forecastForm, ({ at }) => at === "/workers");
+  if (source === "typed") return partOf(forecastForm, "/workers");
   if (source === "trace") return {};
   return runsFlower() ? { flower: poolRequest() } : { pool: poolRequest() };
 }

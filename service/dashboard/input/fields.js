@@ -1,4 +1,5 @@
 // From a form's table of fields, and what is typed in them, to a request.
+import { liesIn, stepsOf } from "../base/pointer.js";
 import { plan } from "../plan/store.js";
 import { readInput } from "./values.js";
 
@@ -10,7 +11,9 @@ import { readInput } from "./values.js";
  * @property {string} [key] In the plan, for an input that another form has too.
  * @property {(string | [value: string, label: string])[]} [choices]
  * @property {"narrow" | "wide"} [size] A third of a line or all of it, in place of half.
- * @property {string} [placeholder]
+ * @property {string | (() => string)} [placeholder]
+ * @property {() => string} [note] It shows under the field, beside how its text was read.
+ * @property {(key: string) => string} [warn] What is doubtful about its text, or "".
  * @property {string[]} [clears] The keys of inputs that mean nothing once this one is emptied.
  * @property {(row: string) => boolean} [when] It gets the key of its row, if it is in one.
  *
@@ -31,6 +34,26 @@ export const MOST_ROWS = 200;
 
 /** The one client count. @type {FieldSpec} */
 export const CLIENTS = { at: "/clients", key: "plan/clients", label: "Clients", kind: "count" };
+
+/** The fields of one form, for another form that shows them too.
+ * @param {string} owner the name of the first form @param {FieldSpec[]} fields */
+export function sharedFrom(owner, fields) {
+  return fields.map((field) => ({ key: owner + field.at, ...field }));
+}
+
+/** For the name of a row, since the answer tells rows apart by their names.
+ * @param {string} key such as "choose/machines/1/name" */
+export function warnOfTakenName(key) {
+  const [, list, row, member] = /^(.*)\/(\d+)(\/\w+)$/.exec(key) ?? [];
+  const name = plan.get(key).trim();
+  const earlier = Array.from({ length: Number(row) }, (_, i) =>
+    plan.get(`${list}/${i}${member}`).trim(),
+  );
+  const isTaken = name && earlier.includes(name);
+  return isTaken
+    ? `"${name}" is an earlier row's name too, so the answer cannot tell the two apart.`
+    : "";
+}
 
 /** @param {string} key @param {string[]} values */
 export function is(key, ...values) {
@@ -57,13 +80,13 @@ export function fieldsOf(form) {
   return form.sections.flatMap((section) => rowsOf(form, section).flat());
 }
 
-/** @param {any} request @param {string} pointer @param {unknown} value */
-function put(request, pointer, value) {
-  const keys = pointer.split("/").slice(1);
+/** @param {any} request @param {Field} field @param {unknown} value */
+function put(request, { at, row }, value) {
+  const steps = stepsOf(at);
   let parent = request;
-  for (let i = 0; i + 1 < keys.length; i++)
-    parent = parent[keys[i]] ??= /^\d/.test(keys[i + 1]) ? [] : {};
-  parent[keys[keys.length - 1]] = value;
+  for (let i = 0; i + 1 < steps.length; i++)
+    parent = parent[steps[i]] ??= row && /^\d/.test(steps[i + 1]) ? [] : {};
+  parent[steps[steps.length - 1]] = value;
 }
 
 /** An empty input is left out, but an empty row stays, so that the rows keep their numbers.
@@ -73,7 +96,13 @@ export function requestOf(form, wanted = () => true) {
   const request = {};
   for (const field of fieldsOf(form).filter(wanted)) {
     const { value } = readInput(field);
-    if (value !== undefined || field.row) put(request, field.at, value);
+    if (value !== undefined || field.row) put(request, field, value);
   }
   return request;
+}
+
+/** The part of a form's request that lies at some pointers.
+ * @param {FormSpec} form @param {string[]} pointers */
+export function partOf(form, ...pointers) {
+  return requestOf(form, ({ at }) => pointers.some((pointer) => liesIn(at, pointer)));
 }

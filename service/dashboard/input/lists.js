@@ -1,22 +1,17 @@
 // Lists as they are typed, printed by a program or copied from a spreadsheet.
-import { clip, counted } from "../base/format.js";
+import { clip, counted, number } from "../base/format.js";
 import { Refusal } from "../base/refusal.js";
-import { notNumbers, onlyReading, readingsOf, tidy } from "./numbers.js";
+import { notNumbers, onlyReading, readingsOf } from "./numbers.js";
+import { columnsOf, onlyColumn, splitHeading } from "./tables.js";
+import { timeUnitNamed, underHeading } from "./units.js";
 
 /** @typedef {import("./numbers.js").Rules} Rules */
 /** @typedef {import("./numbers.js").Numbers} Numbers */
 
-/** A first line with no number in it is the column's heading.
- * @param {string} text */
-function linesOf(text) {
-  const lines = tidy(text)
-    .split("\n")
-    .filter((line) => line.trim());
-  const isHeading = lines.length > 1 && /^"?\p{L}/u.test(lines[0]) && !/[\t,;] ?\d/.test(lines[0]);
-  return isHeading
-    ? { lines: lines.slice(1), note: `"${clip(lines[0], 24)}" was taken for a heading.` }
-    : { lines, note: "" };
-}
+const MOST_REPEATS = 100000;
+/** Such as `10 x 5000`, with the count and the value as its groups. */
+const REPEAT =
+  /(?<![^ ])([1-9]\d*) ?[x×*] ?([\d.][\d.,]*(?: 0\d\d)*(?: ?(?!x\b)[a-zµ%]+)?)(?![^ ])/i;
 
 /** @param {string[]} lines @param {RegExp} separator */
 function refuseTable(lines, separator) {
@@ -35,12 +30,53 @@ function cellsOf(lines) {
     .filter(Boolean);
 }
 
+/** Writes out each `10 x 5000` of a cell.
+ * @param {string} cell */
+function withRepeats(cell) {
+  const parts = cell.split(REPEAT);
+  return parts.flatMap((part, i) => {
+    if (i % 3 !== 1) return i % 3 === 0 && part.trim() ? [part.trim()] : [];
+    if (Number(part) > MOST_REPEATS)
+      throw new Refusal(
+        `repeats a number ${number(Number(part))} times, and the limit is ${number(MOST_REPEATS)}`,
+      );
+    return Array(Number(part)).fill(parts[i + 1]);
+  });
+}
+
+/** The count comes first, but `5000 x 10` may well be meant the other way round.
+ * @param {string[]} cells */
+function askWhichRepeats(cells) {
+  const [, first, second] =
+    (cells.length === 1 && /^(\d+) ?[x×*] ?([1-9]\d*)$/i.exec(cells[0])) || [];
+  if (!first || Number(first) <= Number(second) || Number(first) > MOST_REPEATS) return;
+  const repeated = (/** @type {string} */ count, /** @type {string} */ value) => ({
+    values: Array(Number(count)).fill(Number(value)),
+    note: "",
+  });
+  onlyReading([repeated(second, first), repeated(first, second)]);
+}
+
 /** A unit stays with its number, and in a column a whole cell such as `1 h 30 min` is one word.
  * @param {string[]} cells @param {Rules} rules */
 function wordsOf(cells, { units }) {
-  if (!units) return cells.flatMap((cell) => cell.split(" "));
+  if (!units) return cells.flatMap((cell) => cell.split(/ (?!%)/));
   const separator = cells.length > 1 ? /(?<=\d) (?![a-zµ%])/i : / (?![a-zµ%])/i;
   return cells.flatMap((cell) => cell.split(separator));
+}
+
+/** In one line, `1 min 30 s` may be one time or two. This is the reading in which a whole number
+ * of a unit takes in the smaller unit after it.
+ * @param {string[]} words @param {Rules} rules */
+function withJoinedTimes(words, rules) {
+  const unitMs = (word = "") =>
+    timeUnitNamed(/^[\d.]+ ?(\p{L}+)$/u.exec(word)?.[1] ?? "")?.factor ?? NaN;
+  const joined = words.map((word, i) => {
+    const goesOn = !word.includes(".") && unitMs(word) > unitMs(words[i + 1]);
+    return word + (goesOn ? " " : "\n");
+  });
+  const times = joined.join("").trim().split("\n");
+  return times.length < words.length ? readingsOf(times, rules).slice(0, 1) : [];
 }
 
 /** The 000 of `12 000` or `12,000` is hardly a number of its own.
@@ -60,27 +96,42 @@ function withSpacedThousands(cells, words, rules) {
   }));
 }
 
-/** @param {string} text @param {Rules} rules @returns {Numbers} */
-export function readList(text, rules) {
-  const { lines, note } = linesOf(text);
+/** @param {string[]} lines @param {Rules} rules @returns {Numbers[]} at least one */
+function readingsOfLines(lines, rules) {
   refuseTable(lines, /[\t;](?!$)/);
-  const cells = cellsOf(lines);
+  const typedCells = cellsOf(lines);
+  if (rules.whole) askWhichRepeats(typedCells);
+  const cells = typedCells.flatMap(withRepeats);
   const words = wordsOf(cells, rules);
   const pieces = words.flatMap((word) => word.split(","));
   const spaced = withSpacedThousands(cells, words, rules);
   const uncut = spaced.length && hasLeadingZero(words) ? [] : readingsOf(words, rules);
-  const readings = [...spaced, ...uncut];
+  const joined = rules.time && cells.length === 1 ? withJoinedTimes(words, rules) : [];
+  const readings = [...spaced, ...joined, ...uncut];
   // In `5,923 6,742` something else already stands between the numbers, so the commas do not.
   const marksThousands = words.length > 1 && uncut[0]?.note === "Commas mark thousands.";
-  if (pieces.length > words.length && !marksThousands && !hasLeadingZero(pieces)) {
+  const isSettled = marksThousands || (rules.isColumn && readings.length > 0);
+  if (pieces.length > words.length && !isSettled && !hasLeadingZero(pieces)) {
     // A long list that was wrapped ends its lines with commas, and a table does not.
     const unwrapped = lines.filter((line) => !/[,\]] ?$/.test(line));
     if (readings.length === 0) refuseTable(unwrapped, /,(?=\d)/);
     readings.push(...readingsOf(pieces, rules).slice(0, 1));
   }
   if (readings.length === 0) throw notNumbers(hasLeadingZero(pieces) ? words : pieces, rules);
-  const reading = onlyReading(readings);
-  return { values: reading.values, note: `${reading.note} ${note}`.trim() };
+  return readings;
+}
+
+/** @param {string} text @param {Rules} rules @returns {Numbers} */
+export function readList(text, rules) {
+  const whole = splitHeading(text);
+  const table = columnsOf(whole);
+  const { heading, lines, fromCsv } = table.length ? onlyColumn(table, rules) : whole;
+  // A list that a program printed has commas or spaces between its numbers, or brackets around them.
+  const fromSheet =
+    !fromCsv && !/[[(]/.test(lines[0]) && (lines.length > 1 || /[\t;]/.test(lines[0]));
+  const isColumn = table.length > 0 || (heading !== "" && lines.length > 1);
+  const reading = onlyReading(readingsOfLines(lines, { ...rules, fromSheet, isColumn }), heading);
+  return underHeading(reading, heading, rules);
 }
 
 /** A column or a row from a spreadsheet may hold commas. One typed line is cut at them.
@@ -98,35 +149,4 @@ export function readNames(text) {
     seen.add(name);
   }
   return names;
-}
-
-/** @param {string} line */
-function pairOf(line) {
-  const separator = [/[\t;]/, /, /, / (?![a-zµ])/i, /,/].find((each) => each.test(line.trim()));
-  const cells = separator ? line.trim().split(separator) : [line];
-  if (cells.length !== 2)
-    throw new Refusal(`"${clip(line, 40)}" is not a job's rows and then its time`);
-  return cells.map((cell) => cell.trim());
-}
-
-/** Timed jobs, one a line: its rows, and then its time.
- * @param {string} text */
-export function readSamples(text) {
-  const { lines, note } = linesOf(text);
-  const pairs = lines.map(pairOf);
-  const [rows, times] = [{ whole: true }, { units: true }].map((rules, column) => {
-    const words = pairs.map((pair) => pair[column]);
-    const readings = readingsOf(words, rules);
-    if (readings.length === 0) throw notNumbers(words, rules);
-    return readings;
-  });
-  const readings = rows.flatMap((counts) =>
-    times.map(({ values }) => ({
-      values: values.map((ms, i) => `${counts.values[i]}\t${ms}`),
-      note: "",
-    })),
-  );
-  onlyReading(readings);
-  const samples = times[0].values.map((ms, i) => ({ rows: rows[0].values[i], ms }));
-  return { samples, note: `${times[0].note || rows[0].note} ${note}`.trim() };
 }

@@ -7,7 +7,14 @@ import { clip, counted } from "../base/format.js";
 import { Refusal } from "../base/refusal.js";
 
 /**
- * @typedef {{whole?: boolean, units?: boolean}} Rules
+ * @typedef {object} Rules
+ * @property {boolean} [whole]
+ * @property {boolean} [units]
+ * @property {boolean} [time] A heading may name the unit, and `1 min 30 s` may be one value.
+ * @property {boolean} [percent] `%` is the one unit.
+ * @property {boolean} [fromSheet] The numbers stand in cells, so a spreadsheet may have written them.
+ * @property {boolean} [isColumn] It has a heading, so each line is likely to hold one number.
+ *
  * @typedef {number | string} Value A string is a number with its unit.
  * @typedef {{pattern: RegExp, toPlain: (digits: string) => string}} Notation
  * @typedef {{values: Value[], note: string}} Numbers `note` says how marks were read.
@@ -42,10 +49,11 @@ export function tidy(text) {
 
 /** @param {string} word @param {Notation} notation @param {Rules} rules
  * @returns {Value | undefined} */
-function readWord(word, { pattern, toPlain }, { whole, units }) {
+function readWord(word, { pattern, toPlain }, { whole, units, percent }) {
   const digits = pattern.exec(word)?.[0] ?? "";
   const [value, unit] = [Number(toPlain(digits)), word.slice(digits.length)];
   if (!digits || !isFinite(value)) return undefined;
+  if (percent && unit.trim() === "%") return `${value}%`;
   if (unit) return units && UNIT.test(unit) ? `${value}${unit}` : undefined;
   return whole && !Number.isInteger(value) ? undefined : value;
 }
@@ -58,12 +66,15 @@ function readWords(words, notation, rules) {
 
 /** Whether words that can be read with decimal points may yet have been meant the other way.
  * @param {string[]} words @param {Rules} rules */
-function mayHaveDecimalCommas(words, { whole }) {
+function mayHaveDecimalCommas(words, { whole, fromSheet }) {
   if (words.some((word) => word.includes(",")))
     return !whole && words.every((word) => word.includes(","));
+  const hasBareNumber = words.some((word) => !word.includes("."));
+  // A German spreadsheet writes 845 beside 1.234.
+  if (fromSheet && hasBareNumber) return true;
   // A program that writes 1.250 for a decimal also writes 420.000, and never a bare 420.
-  const hasBareNumber = words.length === 1 || words.some((word) => !word.includes("."));
-  return Boolean(whole) || (hasBareNumber && words.some((word) => /\.\d\d0(?!\d)/.test(word)));
+  const lacksDecimals = hasBareNumber || words.length === 1;
+  return Boolean(whole) || (lacksDecimals && words.some((word) => /\.\d\d0(?!\d)/.test(word)));
 }
 
 /** The readings in which each word is one number.
@@ -82,9 +93,17 @@ export function readingsOf(words, rules) {
   return readings;
 }
 
+/** A spelling that gets no question: 1.234 as 1.2340, and `1 min 30 s` as one word.
+ * @param {Value} value */
+function spelledClearly(value) {
+  return String(value)
+    .replace(/(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)/, "$&0")
+    .replaceAll(" ", "");
+}
+
 /** The one reading, or else a question.
- * @param {Numbers[]} readings at least one */
-export function onlyReading(readings) {
+ * @param {Numbers[]} readings at least one @param {string} [heading] stays above each answer */
+export function onlyReading(readings, heading) {
   const distinct = readings.filter(
     ({ values }, i) => readings.findIndex((other) => `${other.values}` === `${values}`) === i,
   );
@@ -92,7 +111,7 @@ export function onlyReading(readings) {
   throw new Refusal("can be read in more than one way. Which did you mean?", {
     readings: distinct.map(({ values }) => ({
       label: `${counted(values.length, "number")}: ${clip(values.slice(0, 9).join(" and "), 32)}`,
-      text: values.join("\n"),
+      text: [...(heading ? [heading] : []), ...values.map(spelledClearly)].join("\n"),
     })),
   });
 }

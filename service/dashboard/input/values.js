@@ -1,10 +1,13 @@
 // From the text of one input to its value in a request, with a note on how it was read.
+import { DOCUMENT_NAMES, kindOf } from "../base/documents.js";
 import { counted, duration, largest, number, smallest } from "../base/format.js";
 import { Refusal } from "../base/refusal.js";
 import { plan } from "../plan/store.js";
-import { DOCUMENT_NAMES, kindOf } from "./documents.js";
-import { readList, readNames, readSamples } from "./lists.js";
+import { slurmListingsIn } from "./listings.js";
+import { readList, readNames } from "./lists.js";
 import { readNumber } from "./numbers.js";
+import { readSamples } from "./samples.js";
+import { withoutPercent } from "./units.js";
 
 /** @typedef {{value: any, note?: string}} Read */
 /** @typedef {import("./numbers.js").Rules} Rules */
@@ -21,15 +24,16 @@ function time(text) {
   return { value, note: typeof value === "number" && value ? `read as ${duration(value)}.` : note };
 }
 
-/** @param {string} text @returns {Read} */
-function share(text) {
-  if (!text.endsWith("%")) return single(text, {});
-  return { value: Number((single(text.slice(0, -1), {}).value / 100).toPrecision(15)) };
+/** @param {string} text @param {Rules} rules @returns {Read} */
+function share(text, rules) {
+  const { value, note } = single(text, { ...rules, percent: true });
+  return { value: withoutPercent(value), note };
 }
 
 /** @param {string} text @param {Rules} rules @returns {Read} */
 function list(text, rules, show = number) {
-  const { values, note } = readList(text, rules);
+  const { values: read, note } = readList(text, rules);
+  const values = rules.percent ? read.map(withoutPercent) : read;
   const bare = values.filter((value) => typeof value === "number");
   const [least, most] = [smallest(bare), largest(bare)];
   const hasRange = bare.length === values.length && 0 <= least && least < most;
@@ -50,11 +54,12 @@ const READERS = {
   number: (text) => single(text, {}),
   amount: (text) => single(text, { units: true }),
   time,
-  share,
+  share: (text) => share(text, {}),
+  amountOrShare: (text) => share(text, { units: true }),
   amounts,
   counts: (text) => list(text, { whole: true }),
-  numbers: (text) => list(text, {}),
-  times: (text) => list(text, { units: true }, duration),
+  numbers: (text) => list(text, { percent: true }),
+  times: (text) => list(text, { units: true, time: true }, duration),
   names(text) {
     const names = readNames(text);
     return { value: names, note: `read ${counted(names.length, "name")}.` };
@@ -64,11 +69,20 @@ const READERS = {
     return { value: samples, note: `read ${counted(samples.length, "job")}. ${note}` };
   },
   text: (text) => ({ value: text.trim() }),
+  lines: (text) => ({ value: text.split(/\r?\n/).filter((line) => line.trim()) }),
   flag: (text) => ({ value: text === "true" }),
   document: (text) => ({ value: text }),
   listing(text) {
     const kind = kindOf(text);
-    return { value: text, note: kind === "unknown" ? "" : `read as ${DOCUMENT_NAMES[kind]}.` };
+    const { partitions, qos, associations, user } = slurmListingsIn(kind === "slurm" ? text : "");
+    const beside = [
+      partitions && "partitions",
+      qos && "QOS",
+      associations && "associations",
+      user && "user",
+    ].filter(Boolean);
+    const name = DOCUMENT_NAMES[kind] + (beside.length ? `, with its ${beside.join(", ")}` : "");
+    return { value: text, note: kind === "unknown" ? "" : `read as ${name}.` };
   },
 };
 
@@ -80,7 +94,7 @@ export const isDocument = (kind) => kind === "document" || kind === "listing";
 /** @param {{key: string, kind: Kind}} field @returns {Read} with no value if the input is empty */
 export function readInput({ key, kind }) {
   if (plan.isMissing(key)) {
-    throw new Refusal("was too long for the link that you opened. Paste or drop it again.", {
+    throw new Refusal("did not come whole with the link that you opened. Paste or drop it again.", {
       key,
       readings: [{ label: "Go on without it", text: "" }],
     });

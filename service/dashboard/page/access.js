@@ -1,5 +1,5 @@
 // The bar that asks for the server's token. It shows only while the server refuses the page.
-import { token } from "../base/api.js";
+import { askText, token } from "../base/api.js";
 import { part } from "../base/dom.js";
 
 /** @returns {string} what the user should do */
@@ -14,6 +14,18 @@ export function askForToken() {
 
 export function hideTokenBar() {
   part("#access").hidden = true;
+  part("#token").ariaInvalid = null;
+}
+
+/** For a plan with a wrong field, which makes no request that could tell. */
+export function checkToken() {
+  if (part("#access").hidden) return;
+  const checked = token.get();
+  const ifStillTyped = (/** @type {() => unknown} */ act) => token.get() === checked && act();
+  askText({ path: "openapi.yaml" }).then(
+    () => ifStillTyped(hideTokenBar),
+    (refusal) => refusal.status === 401 && ifStillTyped(askForToken),
+  );
 }
 
 /** @param {() => void} onChange */

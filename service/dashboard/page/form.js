@@ -1,5 +1,5 @@
 // A view's form. Under each line of fields is room for how they were read, and for remarks on them.
-import { button, html } from "../base/dom.js";
+import { html } from "../base/dom.js";
 import { patchChildren } from "../base/patch.js";
 import { Refusal } from "../base/refusal.js";
 import { MOST_ROWS, fieldsOf, rowsOf } from "../input/fields.js";
@@ -8,6 +8,7 @@ import { session } from "../plan/session.js";
 import { plan } from "../plan/store.js";
 import { Control, widthOf } from "./control.js";
 import { remarkByField } from "./remarks.js";
+import { addRow, removeRow, rowButton } from "./rows.js";
 
 /** @typedef {import("../input/fields.js").Field} Field */
 /** @typedef {import("../input/fields.js").Section} Section */
@@ -32,17 +33,19 @@ function inLines(fields) {
 
 /** @param {Field} field */
 function notesOn(field) {
-  const notes = [];
+  const notes = [field.note?.()];
   try {
     notes.push(readInput(field).note);
   } catch (error) {
     // It shows as a remark, once the user has stopped typing.
     if (!(error instanceof Refusal)) throw error;
   }
+  if (plan.isReplaced(field.key) && plan.has(field.key) && !field.choices)
+    notes.push("as the trace says.");
   if (session.leftOut.includes(field.key))
     notes.push("too long for a link, so whoever opens this one will be asked for it.");
   const subject = widthOf(field) === LINE_WIDTH ? "" : `${field.label}: `;
-  return notes.filter(Boolean).map((note) => html("p", { class: "hint note" }, subject + note));
+  return notes.filter(Boolean).map((note) => html("p", { class: "hint reading" }, subject + note));
 }
 
 export class Form {
@@ -56,6 +59,7 @@ export class Form {
     this.lines = [];
     /** @type {import("./remarks.js").Remark[]} */
     this.remarks = [];
+    this.legend = html("p", { class: "hint example-key" }, "Italics: the example's values");
     this.element = html("form", { "aria-label": "Inputs" });
     this.element.addEventListener("submit", (event) => event.preventDefault());
     this.refresh();
@@ -68,6 +72,7 @@ export class Form {
     if (layout !== this.layout) this.build();
     this.layout = layout;
     for (const field of fields) this.controlOf(field).refresh(field);
+    this.legend.hidden = !this.element.querySelector(".example");
     for (const line of this.lines) this.annotate(line.fields, line.below);
   }
 
@@ -83,10 +88,10 @@ export class Form {
     const shown = fields.flatMap((field) => {
       const own = this.remarks.filter(({ place }) => place?.field.key === field.key);
       const { input } = this.controlOf(field);
-      const isWrong = own.some(({ level }) => level === "error");
-      input.ariaInvalid = isWrong ? "true" : null;
+      const error = own.find(({ level }) => level === "error");
+      input.ariaInvalid = error && !error.place?.isGroup ? "true" : null;
       input.setAttribute("aria-describedby", below.id);
-      if (isWrong) input.closest("details")?.setAttribute("open", "");
+      if (error) input.closest("details")?.setAttribute("open", "");
       return [...notesOn(field), ...own.map(remarkByField)];
     });
     patchChildren(below, shown);
@@ -95,9 +100,14 @@ export class Form {
   build() {
     const focused = document.activeElement?.id;
     const opened = [...this.element.querySelectorAll("details[open]")].map(({ id }) => id);
-    const sections = this.spec.sections.filter(({ when }) => !when || when());
+    const sections = this.spec.sections.filter(
+      ({ when, fields }) => (!when || when()) && fields.length,
+    );
     this.lines = [];
-    this.element.replaceChildren(...sections.map((section) => this.buildSection(section, opened)));
+    this.element.replaceChildren(
+      this.legend,
+      ...sections.map((section) => this.buildSection(section, opened)),
+    );
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
 
@@ -132,35 +142,19 @@ export class Form {
 
   /** @param {Section} section @param {{at: string, noun: string}} rows @param {Field[][]} fields */
   buildRows(section, { at, noun }, fields) {
-    const add = button(`Add a ${noun}`, () => this.moveRows(section, fields.length, 1), { id: at });
+    const add = rowButton(`Add a ${noun}`, () => addRow(this.spec, section), { id: at });
     add.disabled = fields.length >= MOST_ROWS;
     const built = fields.map((row, i) =>
       html(
         "div",
         { class: "row", role: "group", "aria-label": `${noun} ${i + 1}` },
         ...this.buildLines(row),
-        button("Remove", () => this.moveRows(section, i, -1), {
+        rowButton("Remove", () => removeRow(this.spec, section, i), {
           class: "link",
           "aria-label": `Remove ${noun} ${i + 1}`,
         }),
       ),
     );
     return [...built, add];
-  }
-
-  /** Adds a copy of the last row, or takes one out and closes the gap.
-   * @param {Section} section @param {number} first @param {1 | -1} added */
-  moveRows(section, first, added) {
-    const pointer = section.rows?.at ?? "";
-    const list = this.spec.name + pointer;
-    const before = rowsOf(this.spec, section).length;
-    const changes = { [list]: String(before + added) };
-    for (let row = first; row < Math.max(before, before + added); row++) {
-      const isGone = row === before + added;
-      for (const { at } of section.fields)
-        changes[`${list}/${row}${at}`] = isGone ? "" : plan.get(`${list}/${row - added}${at}`);
-    }
-    plan.edit(changes);
-    document.getElementById(pointer)?.focus();
   }
 }

@@ -4,18 +4,20 @@ import { asCurl } from "../base/curl.js";
 import { button, copyButton, html, part, saveFile } from "../base/dom.js";
 import { patchChildren } from "../base/patch.js";
 import { Refusal } from "../base/refusal.js";
-import { askForToken, hideTokenBar } from "./access.js";
+import { inputsOf } from "../forms/places.js";
+import { askForToken, checkToken, hideTokenBar } from "./access.js";
 import { figures } from "./cards.js";
+import { exampleCard } from "./example.js";
 import { Form } from "./form.js";
 import { notify } from "./notice.js";
-import { errorRemark, remarkInAnswer, warningRemarks } from "./remarks.js";
+import { errorRemark, findingRemarks, remarkInAnswer } from "./remarks.js";
 
 /**
  * @typedef {{label: string, file: string, text: () => Promise<string>}} Download
  *
  * @typedef {object} Answer
  * @property {import("./cards.js").Figure[]} figures They stay in sight.
- * @property {import("./remarks.js").Warning[]} warnings
+ * @property {import("../base/api.js").Finding[]} findings
  * @property {(Node | false | undefined)[]} cards
  * @property {import("../base/api.js").Call[]} calls For "Copy as curl".
  * @property {Download[]} downloads
@@ -111,6 +113,7 @@ export class Panel {
       error instanceof Refusal ? error : new Refusal("The page could not draw this answer.");
     const shown = refusal.status === 401 ? new Refusal(askForToken()) : refusal;
     if (refusal.status === 422) hideTokenBar();
+    else if (!refusal.status && !refusal.passing) checkToken();
     const remark = errorRemark(shown, this.view.form);
     const message = remarkInAnswer(remark, this.view.form);
     if (refusal.passing) message.append(button("Try again", () => this.updateIn(0)));
@@ -124,11 +127,13 @@ export class Panel {
   /** @param {Answer} answer @param {boolean} isRefresh */
   show(answer, isRefresh) {
     const { form } = this.view;
-    const remarks = warningRemarks(answer.warnings, form);
+    const inputs = inputsOf(answer.calls, form);
+    const remarks = findingRemarks(answer.findings, inputs, form);
     const cards = [
-      ...remarks.map((remark) => remarkInAnswer(remark, form)),
-      ...answer.cards.filter((card) => card instanceof Node),
-    ];
+      html("div", { id: "remarks" }, ...remarks.map((remark) => remarkInAnswer(remark, form))),
+      exampleCard(inputs, form),
+      ...answer.cards,
+    ].filter((card) => card instanceof Node);
     hideTokenBar();
     this.alert.replaceChildren();
     this.form.refresh(remarks);

@@ -1,8 +1,8 @@
-// What each input holds until the user changes it. The example fills in only what a request must
-// have, or what its view plainly shows, so that no forgotten value bends a user's own answer.
+// What each input holds until the user changes it, or replacements.js does. Each answer names the
+// values that it took from here.
 //
-// Links hold only what differs from these values. A change here therefore needs a new LINK_VERSION,
-// and the old values kept as released-link.js keeps them.
+// Links hold only what was typed. A change here or in replacements.js therefore needs a new
+// LINK_VERSION, and the old values kept as link-v1.js keeps them.
 
 /** @type {Record<string, string>} */
 export const EXAMPLE = {
@@ -56,7 +56,7 @@ export const EXAMPLE = {
 
   "forecast/cost/overhead_ms": "30s",
   "forecast/pool_from": "trace",
-  "forecast/clients_from": "trace",
+  "forecast/clients_from": "scaled",
   "forecast/training/mode": "sync",
   "forecast/training/rounds": "200",
   "forecast/training/order": "id",

@@ -3,7 +3,7 @@
 // Each entry of the browser's history names a view and the id of a plan. Moving between entries of
 // one plan changes only the view, so the edits stay. The plan in use is also in the tab's storage,
 // which has room for listings that a link must leave out. An unknown plan is read from its link.
-import { readLink, writeLink } from "./link.js";
+import { LINK_VERSION, readLink, upgrade, writeLink } from "./link.js";
 import { plan, planEvents } from "./store.js";
 
 const STORAGE_KEY = "fedplan-plan";
@@ -12,7 +12,8 @@ const LINK_PAUSE_MS = 120;
 
 let planId = "";
 let linkTimer = 0;
-/** The plans that this page has left, by id. @type {Map<string, import("./store.js").Edits>} */
+/** @typedef {{edits: import("./store.js").Edits, notices: string[]}} Opened */
+/** The plans that this page has left, by id. @type {Map<string, Opened>} */
 const leftPlans = new Map();
 
 /** Sends "open" when another view or plan is to be shown, and "link" when the URL has changed. */
@@ -26,19 +27,28 @@ export const session = {
   leftOut: [],
 };
 
+const opened = () => ({ edits: plan.edits(), notices: session.notices });
+
 function store() {
   try {
-    sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ planId, edits: plan.edits() }));
+    sessionStorage.setItem(
+      STORAGE_KEY,
+      JSON.stringify({ planId, version: LINK_VERSION, ...opened() }),
+    );
   } catch {
     // The plan is larger than the storage. A reload then reads the link, which names what it lacks.
     sessionStorage.removeItem(STORAGE_KEY);
   }
 }
 
-/** @param {string | undefined} id @returns {import("./store.js").Edits | undefined} */
-function storedEdits(id) {
+/** A tab may be reloaded after its server was upgraded. Release 0.2.0 stored no version.
+ * @param {string | undefined} id @returns {Opened | undefined} */
+function storedPlan(id) {
   const stored = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null");
-  return stored && stored.planId === id ? stored.edits : undefined;
+  if (!stored || stored.planId !== id) return undefined;
+  return stored.version === LINK_VERSION
+    ? stored
+    : upgrade(session.view, stored.edits, stored.version ?? 2);
 }
 
 /** @param {"pushState" | "replaceState"} method */
@@ -50,9 +60,9 @@ function updateUrl(method) {
   sessionEvents.dispatchEvent(new Event("link"));
 }
 
-/** @param {import("./store.js").Edits} edits @param {string[]} notices */
-function beginPlan(edits, notices, id = String(Math.random())) {
-  leftPlans.set(planId, plan.edits());
+/** @param {Opened} next */
+function beginPlan({ edits, notices }, id = String(Math.random())) {
+  leftPlans.set(planId, opened());
   planId = id;
   session.notices = notices;
   plan.replace(edits);
@@ -60,11 +70,11 @@ function beginPlan(edits, notices, id = String(Math.random())) {
 }
 
 function followHistory() {
-  const { view, edits, notices } = readLink(location.hash);
+  const { view, ...linked } = readLink(location.hash);
   const wantedId = history.state?.planId;
   session.view = view;
   if (wantedId !== planId) {
-    beginPlan(leftPlans.get(wantedId) ?? storedEdits(wantedId) ?? edits, notices, wantedId);
+    beginPlan(leftPlans.get(wantedId) ?? storedPlan(wantedId) ?? linked, wantedId);
   }
   updateUrl("replaceState");
   sessionEvents.dispatchEvent(new Event("open"));
@@ -82,9 +92,14 @@ export function goTo(view) {
 /** The plan before it stays one step back in the history. */
 export function resetPlan() {
   updateUrl("replaceState");
-  beginPlan({ typed: {}, missing: [] }, []);
+  beginPlan({ edits: { typed: {}, missing: [] }, notices: [] });
   updateUrl("pushState");
   sessionEvents.dispatchEvent(new Event("open"));
+}
+
+export function dismissNotices() {
+  session.notices = [];
+  store();
 }
 
 export function startSession() {

@@ -1,4 +1,4 @@
-import { ask } from "../base/api.js";
+import { ask, findingsOf } from "../base/api.js";
 import { counted, largest, number, percent, sum } from "../base/format.js";
 import { chart, legend } from "../charts/chart.js";
 import { Plot, binName, bins, laneAxis } from "../charts/plot.js";
@@ -89,11 +89,15 @@ export const allocation = {
     const [most, total] = [largest(loads), sum(loads)];
     return {
       figures: [
-        ["Busiest core", number(most), `iterations, on core ${loads.indexOf(most)}`],
+        [
+          "Busiest core",
+          number(most),
+          `${most === 1 ? "iteration" : "iterations"}, on core ${loads.indexOf(most)}`,
+        ],
         ["Above an even load", percent(total ? (most * loads.length) / total - 1 : 0)],
         ["In all", number(total), `on ${counted(loads.length, "core")}`],
       ],
-      warnings: reply.warnings,
+      findings: findingsOf(call, reply),
       cards: [rangeChart(reply.groups, loads.length), loadChart(loads)],
       calls: [call],
       downloads: [csvDownload("allocation.csv", call)],

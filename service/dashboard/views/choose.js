@@ -1,47 +1,72 @@
-import { ask, askText, inFormat } from "../base/api.js";
+import { ask, askText, findingsOf, inFormat } from "../base/api.js";
 import { band, bytes, counted, duration, number } from "../base/format.js";
-import { offerChart, priceOf, shapeOf } from "../charts/offers.js";
+import { offerChart, priceOf } from "../charts/offers.js";
 import { chooseCall, chooseForm } from "../forms/choose.js";
-import { clusterForm } from "../forms/cluster.js";
 import { forecastForm } from "../forms/forecast.js";
+import { hasTrace, warnOfUnknownClient } from "../forms/workload.js";
 import { card, commandCard, csvDownload, hint, sourcesCard, table } from "../page/cards.js";
-import { reword } from "../page/wording.js";
+import { withLabels } from "../page/labels.js";
+import { workloadCard } from "./workload.js";
 
 /** @typedef {import("../charts/offers.js").Choice} Choice */
+/** @typedef {[heading: string, cell: (choice: Choice) => string | false | undefined]} Column */
 
 const MOST_TABLE_ROWS = 20;
 
-/** @param {Choice[]} choices @param {Choice} best @param {string} unit */
-function choicesCard(choices, best, unit) {
-  /** @param {Choice} choice */
-  const verdict = (choice) => {
-    if (shapeOf(choice) === shapeOf(best)) return "best";
-    return choice.meets_deadline ? "" : "too late";
-  };
-  const rows = choices
-    .slice(0, MOST_TABLE_ROWS)
-    .map((choice) => [
-      shapeOf(choice),
-      number(choice.at_once),
-      duration(choice.total_ms.p50),
-      priceOf(choice.price, unit),
-      verdict(choice),
-    ]);
-  return card(
-    "The choices that no other beats in both price and time",
-    table(["Choice", "Clients at once", "All runs take", "Price", "Verdict"], rows),
-    choices.length > rows.length && hint(`The download has all ${number(choices.length)}.`),
+/** @param {{account?: string, qos?: string}} offer */
+const accountOf = ({ account, qos }) => [account, qos].filter(Boolean).join(", ");
+
+/** A column that is empty in each row is left out. @type {Column[]} */
+const SHAPE_COLUMNS = [
+  ["A run takes", (each) => `${number(each.machines_per_run)} × ${each.machine}`],
+  ["Partition", (each) => each.partition],
+  ["Account, QOS", accountOf],
+  ["CPUs", ({ sbatch }) => sbatch && number(sbatch.cpus)],
+  ["GPUs", ({ sbatch }) => sbatch && number(sbatch.gpus)],
+  ["Memory", ({ sbatch }) => sbatch && bytes(sbatch.memory)],
+  ["Jobs a run", ({ jobs_per_run = 1 }) => jobs_per_run > 1 && number(jobs_per_run)],
+  ["Side by side", (each) => number(each.side_by_side)],
+  ["Clients at once", (each) => number(each.at_once)],
+  ["All runs take", (each) => duration(each.total_ms.p50)],
+];
+
+/** The first rows, with the best among them however far down it is.
+ * @param {Choice[]} choices @param {Choice} best */
+function rowsAround(choices, best) {
+  const others = choices.filter((each) => JSON.stringify(each) !== JSON.stringify(best));
+  return [...others.slice(0, MOST_TABLE_ROWS - 1), best].sort(
+    (a, b) => a.price - b.price || b.total_ms.p95 - a.total_ms.p95,
   );
 }
 
-/** @param {{machine: string, partition?: string, reason: string}[]} rejected */
+/** @param {Choice[]} choices @param {Choice} best @param {string} unit */
+function choicesCard(choices, best, unit) {
+  const shown = rowsAround(choices, best);
+  /** @type {Column[]} */
+  const all = [
+    ...SHAPE_COLUMNS,
+    ["Price", (each) => priceOf(each.price, unit)],
+    ["Verdict", (each) => (each === best ? "best" : !each.meets_deadline && "too late")],
+  ];
+  const columns = all.filter(([, cell]) => shown.some(cell));
+  return card(
+    "The choices that no other beats in both price and time",
+    table(
+      columns.map(([heading]) => heading),
+      shown.map((choice) => columns.map(([, cell]) => cell(choice))),
+    ),
+    best.sbatch && hint("CPUs, GPUs and memory are what a job asks for on each of its nodes."),
+    choices.length > shown.length && hint(`The download has all ${number(choices.length)}.`),
+  );
+}
+
+/** @param {{machine: string, partition?: string, account?: string, qos?: string, reason: string}[]} rejected */
 function rejectedCard(rejected) {
-  const rows = rejected
-    .slice(0, MOST_TABLE_ROWS)
-    .map(({ machine, partition, reason }) => [
-      partition ? `${machine} in ${partition}` : machine,
-      reword(reason, chooseForm, ""),
-    ]);
+  const rows = rejected.slice(0, MOST_TABLE_ROWS).map((each) => {
+    const where = each.partition ? ` in ${each.partition}` : "";
+    const account = accountOf(each) && ` (${accountOf(each)})`;
+    return [each.machine + where + account, withLabels(each.reason, chooseForm, "")];
+  });
   return card(
     "Offers that were left out",
     table(["Machine", "Why"], rows),
@@ -50,23 +75,20 @@ function rejectedCard(rejected) {
 }
 
 /** @param {Record<string, any>} request @returns {import("../page/cards.js").Source[]} */
-function sourcesOf({ client = {}, run }) {
-  /** @param {string | number | undefined} amount @param {string} name */
-  const need = (amount, name) =>
-    amount ? [`${typeof amount === "number" ? bytes(amount) : amount} of ${name}`] : [];
-  const cpus = client.num_cpus ?? 1;
-  const needs = [
-    `${cpus} ${cpus === 1 ? "CPU" : "CPUs"}`,
-    ...need(client.memory, "memory"),
-    ...need(client.gpu_memory, "GPU memory"),
-  ];
+function sourcesOf({ run }) {
   const { rounds, updates } = run.training;
   const length = rounds ? counted(rounds, "round") : counted(updates, "update");
-  const clients = run.split ? counted(run.split.clients, "client") : "the trace's clients";
-  return [
-    ["One client", needs.join(", "), clusterForm],
-    ["One run", `${length} of ${clients}`, forecastForm],
-  ];
+  const cost = run.pilot ? ", at the cost that was fitted to the trace" : "";
+  return [["One run", length + cost, forecastForm]];
+}
+
+/** @param {Choice} best */
+function describeBest({ partition, sbatch, side_by_side, jobs_per_run = 1 }) {
+  const gpus = sbatch?.gpus ? ` and ${counted(sbatch.gpus, "GPU")}` : "";
+  const size = sbatch ? `${counted(sbatch.cpus, "CPU")}${gpus} a node` : "a run";
+  const where = partition ? ` in ${partition}` : "";
+  const chain = jobs_per_run > 1 ? `, as ${number(jobs_per_run)} jobs in a row` : "";
+  return `${size}${where}${chain}, with ${number(side_by_side)} side by side`;
 }
 
 /** @type {import("../page/panel.js").View} */
@@ -83,17 +105,14 @@ export const choose = {
     const note = best.partition ? "Save it, and give it to sbatch." : "It starts the best choice.";
     return {
       figures: [
-        [
-          "Best",
-          `${number(best.machines_per_run)} × ${best.machine}`,
-          `a run, with ${number(best.side_by_side)} side by side`,
-        ],
+        ["Best", `${number(best.machines_per_run)} × ${best.machine}`, describeBest(best)],
         ["Price", priceOf(best.price, price_unit), `for ${counted(reply.runs, "run")}`],
         ["All runs take", duration(best.total_ms.p50), band(best.total_ms)],
       ],
-      warnings: reply.warnings,
+      findings: [...warnOfUnknownClient(call.body ?? {}, hasTrace()), ...findingsOf(call, reply)],
       cards: [
         sourcesCard(sourcesOf(call.body ?? {})),
+        workloadCard(reply.workload),
         offerChart(choices, best, price_unit, reply.deadline_ms),
         commandCard({ ...about, note }, script),
         choicesCard(choices, best, price_unit),

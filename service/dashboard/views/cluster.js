@@ -1,11 +1,16 @@
-import { ask } from "../base/api.js";
+import { ask, findingsOf } from "../base/api.js";
 import { asCsv } from "../base/csv.js";
-import { bytes, counted, number, sum } from "../base/format.js";
-import { nodeCards } from "../charts/nodes.js";
+import { bytes, clip, counted, number, sum } from "../base/format.js";
+import { MOST_CARDS, nodeCards } from "../charts/nodes.js";
 import { POOL_ORIGINS, clusterForm, poolRequest, runsFlower } from "../forms/cluster.js";
 import { forecastForm } from "../forms/forecast.js";
-import { requestOf } from "../input/fields.js";
-import { commandCard, hint } from "../page/cards.js";
+import { hasTrace, warnOfUnknownClient } from "../forms/workload.js";
+import { partOf } from "../input/fields.js";
+import { card, commandCard, hint, table } from "../page/cards.js";
+import { plan } from "../plan/store.js";
+import { workloadCard } from "./workload.js";
+
+const MOST_REASONS = 20;
 
 /** @typedef {import("../charts/nodes.js").NodePlan} NodePlan */
 /** @typedef {import("../page/cards.js").Figure} Figure */
@@ -54,16 +59,18 @@ function flowerCard({ federation_config, pool_size, capacity, driver_memory }) {
 }
 
 function flowerCall() {
+  const { clients, ...run } = partOf(clusterForm, "/clients", "/model_bytes", "/scale");
+  // Without a model's size, a cohort says nothing about the driver's memory.
+  const cohorts =
+    run.model_bytes || hasTrace() ? ["/clients_per_round", "/evaluate_per_round"] : [];
   const body = {
-    ...requestOf(clusterForm, ({ at }) => at === "/clients"),
+    clients: plan.isReplaced("plan/clients") ? undefined : clients,
+    ...run,
+    ...partOf(clusterForm, ...cohorts),
     ...poolRequest(),
-    ...requestOf(forecastForm, ({ at }) => at === "/pilot"),
+    ...partOf(forecastForm, "/pilot"),
   };
-  return {
-    path: "v1/flower-settings",
-    body,
-    origins: { ...POOL_ORIGINS, "/pilot": "forecast/pilot" },
-  };
+  return { path: "v1/flower-settings", body, origins: POOL_ORIGINS };
 }
 
 /** @param {import("../base/refusal.js").Refusal} refusal */
@@ -80,15 +87,28 @@ async function nodeTable(nodes) {
   return asCsv([[...columns], ...nodes.map((node) => columns.map((column) => node[column]))]);
 }
 
-/** @param {import("../charts/nodes.js").Amounts} client */
-function pilotHint({ memory, gpu_memory }) {
-  const needs = [
-    memory && `${bytes(memory)} of memory`,
-    gpu_memory && `${bytes(gpu_memory)} of GPU memory`,
-  ].filter(Boolean);
-  return hint(
-    "The trace in Forecast fills in the memory and the model's size where they are empty here." +
-      (needs.length ? ` A client is given ${needs.join(" and ")}.` : ""),
+/** The nodes that are out and have no card of their own, by their reason.
+ * @param {NodePlan[]} nodes */
+function excludedCard(nodes) {
+  /** @type {Map<string, string[]>} */
+  const byReason = new Map();
+  nodes.forEach(({ name, excluded }, i) => {
+    if (!excluded || i < MOST_CARDS) return;
+    if (!byReason.has(excluded)) byReason.set(excluded, []);
+    byReason.get(excluded)?.push(name ?? `Node ${i + 1}`);
+  });
+  const rows = [...byReason].map(([reason, names]) => [
+    reason,
+    number(names.length),
+    clip(names.join(", "), 400),
+  ]);
+  return (
+    rows.length > 0 &&
+    card(
+      "Other nodes that are out",
+      table(["Why", "Nodes", "Names"], rows.slice(0, MOST_REASONS)),
+      rows.length > MOST_REASONS && hint("The table to download has the rest."),
+    )
   );
 }
 
@@ -109,12 +129,19 @@ export const cluster = {
         ...(flower ? [atOnceFigure(pool)] : []),
         ...hardwareFigures(pool),
       ],
-      warnings: pool.warnings,
+      findings: [
+        ...warnOfUnknownClient(call.body, flower && hasTrace()),
+        ...findingsOf(call, pool),
+      ],
       cards: [
         flower && flowerCard(pool),
-        pool.pilot && pilotHint(pool.client),
+        workloadCard(pool.workload),
+        !flower &&
+          hasTrace() &&
+          hint("Only a plan for Flower takes the client's memory from the trace."),
         pool.cluster === "this-machine" && hint("This is the machine that fedplan runs on."),
         ...nodeCards(pool.nodes, pool.client),
+        excludedCard(pool.nodes),
       ],
       calls: [call],
       downloads: [

@@ -1,9 +1,9 @@
-import { ask, askText, inFormat } from "../base/api.js";
+import { ask, askText, findingsOf, inFormat } from "../base/api.js";
 import { number } from "../base/format.js";
 import { clientChart, heatMap } from "../charts/labels.js";
 import { sizeChart } from "../charts/sizes.js";
 import { SPLIT_ORIGINS, dataForm, dataRequests } from "../forms/data.js";
-import { requestOf } from "../input/fields.js";
+import { partOf } from "../input/fields.js";
 import { plan } from "../plan/store.js";
 
 const BALANCE_ORIGINS = { "": "data/balance" };
@@ -19,6 +19,16 @@ function blameScheme(refusal) {
   throw refusal;
 }
 
+/** The page cannot do without the table of labels, which is what the server would advise.
+ * @param {import("../base/refusal.js").Refusal} refusal */
+function blameClients(refusal) {
+  if (refusal.key === "data/label_counts") {
+    refusal.key = "plan/clients";
+    refusal.message = "are too many to draw with so many classes: use fewer of either";
+  }
+  throw refusal;
+}
+
 /** @param {string} table the split's CSV @param {{rows_after: number}[]} partitions */
 function withSizesAfter(table, partitions) {
   const column = ["rows_after", ...partitions.map(({ rows_after }) => rows_after)];
@@ -29,7 +39,7 @@ function withSizesAfter(table, partitions) {
 /** A smaller plan keeps to its last client, so that a client count can be typed freely.
  * @param {number} clients */
 function inspectedClient(clients) {
-  const { inspect = 0 } = requestOf(dataForm, ({ at }) => at === "/inspect");
+  const { inspect = 0 } = partOf(dataForm, "/inspect");
   return Math.min(Math.max(inspect, 0), clients - 1);
 }
 
@@ -57,7 +67,7 @@ export const data = {
   async answer(signal) {
     const requests = dataRequests();
     const splitCall = { path: "v1/partition-split", body: requests.split, origins: SPLIT_ORIGINS };
-    const split = await ask(splitCall, signal);
+    const split = await ask(splitCall, signal).catch(blameClients);
     const body = { ...requests.balance, rows: split.rows };
     const balanceCall = { path: "v1/partition-balance", body, origins: BALANCE_ORIGINS };
     const balanced = await ask(balanceCall, signal).catch(blameScheme);
@@ -66,7 +76,7 @@ export const data = {
       withSizesAfter(await askText(inFormat(splitCall, "csv")), balanced.partitions);
     return {
       figures: figuresOf(split, balanced),
-      warnings: [...split.warnings, ...balanced.warnings],
+      findings: [...findingsOf(splitCall, split), ...findingsOf(balanceCall, balanced)],
       cards: [
         heatMap(split, inspected, (client) => plan.edit({ "data/inspect": String(client) })),
         clientChart(split, inspected),

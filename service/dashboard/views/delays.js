@@ -1,4 +1,4 @@
-import { ask } from "../base/api.js";
+import { ask, findingsOf } from "../base/api.js";
 import { counted, duration, largest } from "../base/format.js";
 import { chart } from "../charts/chart.js";
 import { Plot, bins } from "../charts/plot.js";
@@ -73,7 +73,7 @@ export const delays = {
         ["95th percentile", duration(summary.p95_ms)],
         ["Slowest", duration(summary.max_ms), `client ${delays_ms.indexOf(summary.max_ms)}`],
       ],
-      warnings: schedule.warnings,
+      findings: findingsOf(call, schedule),
       cards: [histogram(schedule), percentiles(schedule)],
       calls: [call],
       downloads: [csvDownload("delays.csv", call)],

@@ -1,11 +1,13 @@
-import { ask, inFormat } from "../base/api.js";
+import { ask, findingsOf, inFormat } from "../base/api.js";
 import { band, counted, duration, number, percent } from "../base/format.js";
 import { clockChart, scalingChart } from "../charts/clocks.js";
 import { fitChart } from "../charts/fit.js";
 import { timelineChart } from "../charts/timeline.js";
 import { RUN_ORIGINS, forecastForm, poolOfRun, runRequest } from "../forms/forecast.js";
+import { warnOfUnknownClient } from "../forms/workload.js";
 import { csvDownload, sourcesCard } from "../page/cards.js";
 import { sourcesOf } from "./sources.js";
+import { workloadCard } from "./workload.js";
 
 /** @typedef {import("./sources.js").Json} Json */
 /** @typedef {import("../page/cards.js").Figure} Figure */
@@ -71,7 +73,7 @@ async function askTimeline(call, { jobs, trials, workers }, signal) {
 }
 
 /** @param {Json} pilot */
-function describePilot({ rounds, jobs, jobs_missing, set_aside }) {
+function describePilot({ rounds, jobs, jobs_missing, set_aside, drift, drift_widens_range }) {
   const aside = [
     set_aside.warmup_rounds && `${counted(set_aside.warmup_rounds, "round")} of warm-up`,
     set_aside.wild_jobs && counted(set_aside.wild_jobs, "wild timing"),
@@ -81,7 +83,10 @@ function describePilot({ rounds, jobs, jobs_missing, set_aside }) {
   return (
     `The trace has ${counted(jobs, "job")} in ${counted(rounds, "round")}.` +
     (jobs_missing ? ` ${number(jobs_missing)} more did not report.` : "") +
-    (aside.length ? ` Set aside: ${aside.join(", ")}.` : "")
+    (aside.length ? ` Set aside: ${aside.join(", ")}.` : "") +
+    (drift_widens_range
+      ? ` The machine's speed drifted by ${percent(drift)}, which widens the range.`
+      : "")
   );
 }
 
@@ -105,6 +110,7 @@ export const forecast = {
 
   async answer(signal) {
     const body = { ...poolOfRun(), ...runRequest() };
+    const hardware = body.flower ?? body.pool;
     const call = { path: "v1/run-plan", body, origins: RUN_ORIGINS };
     const reply = await ask(call, signal);
     const [saving, timeline] = await Promise.all([
@@ -113,9 +119,13 @@ export const forecast = {
     ]);
     return {
       figures: figuresOf(reply),
-      warnings: reply.warnings,
+      findings: [
+        ...(hardware ? warnOfUnknownClient(hardware, Boolean(body.flower && body.pilot)) : []),
+        ...findingsOf(call, reply),
+      ],
       cards: [
         sourcesCard(sourcesOf(body, reply)),
+        workloadCard(reply.workload),
         clockChart(reply.wall_clock.total_ms, reply.device_clock.total_ms),
         scalingChart(reply.scaling, reply.workers, saving),
         fitCard(reply),

@@ -1,5 +1,5 @@
 // Says in words what a forecast took from each view.
-import { bytes, counted, duration, number } from "../base/format.js";
+import { bytes, counted, duration } from "../base/format.js";
 import { describeCost } from "../charts/fit.js";
 import { clusterForm } from "../forms/cluster.js";
 import { dataForm } from "../forms/data.js";
@@ -18,10 +18,11 @@ function pool(run, { workers }) {
 }
 
 /** @param {Json} run @param {Json} forecast @returns {Source} */
-function clients({ split, balance }, forecast) {
+function clients({ split, balance, clients: typed }, forecast) {
   const count = counted(forecast.clients, "client");
   const balanced = balance ? `, then ${balance.scheme}` : "";
-  if (!split) return ["Clients", `${count}, sized as in the trace${balanced}`];
+  if (!split)
+    return ["Clients", `${count}, ${typed ? "scaled from" : "sized as in"} the trace${balanced}`];
   return ["Clients", `${count}, split by ${split.scheme}${balanced}`, dataForm];
 }
 
@@ -39,7 +40,8 @@ function delays(run, forecast) {
 
 /** @param {Json} run @param {Json} forecast @returns {Source} */
 function cost(run, forecast) {
-  const fittedTo = run.cost?.samples && `, fitted to ${number(run.cost.samples.length)} timed jobs`;
+  const fittedTo =
+    run.cost?.samples && `, fitted to ${counted(run.cost.samples.length, "timed job")}`;
   const origin = run.pilot ? ", fitted to the trace" : fittedTo;
   return ["Cost", describeCost(forecast.cost) + (origin ?? "")];
 }
@@ -48,8 +50,11 @@ function cost(run, forecast) {
  * @param {Json} run @param {Json} forecast @returns {Source} */
 function rounds({ training }, { clients_per_round, evaluate, startup_ms }) {
   const parts = [
-    training.rounds ? `${number(clients_per_round)} train in each` : "none, since it is async",
-    evaluate && `${number(evaluate.clients_per_round)} evaluate, at ${describeCost(evaluate.cost)}`,
+    training.rounds
+      ? `training on ${counted(clients_per_round, "client")}`
+      : "none, since it is async",
+    evaluate &&
+      `evaluation on ${counted(evaluate.clients_per_round, "client")}, at ${describeCost(evaluate.cost)}`,
     startup_ms && `start-up adds ${duration(startup_ms)}`,
   ];
   return ["Rounds", parts.filter(Boolean).join("; ")];

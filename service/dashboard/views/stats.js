@@ -8,6 +8,7 @@ import { RUN, statsForm } from "../forms/stats.js";
 import { card, hint } from "../page/cards.js";
 import { notify } from "../page/notice.js";
 import { plan } from "../plan/store.js";
+import { lossOf } from "./lost-runs.js";
 import { runningJob } from "./running-job.js";
 
 const MOST_RUN_BUTTONS = 30;
@@ -43,25 +44,29 @@ function invitation() {
       (error) => notify(`The example was not reported. ${error.message}`),
     );
   const url = new URL("stats?run=NAME", location.href);
-  return card(
+  const made = card(
     "This run has no timings yet",
     html("p", {}, "A training job reports them like this:"),
     html("pre", {}, `curl '${url}' -d '{"workers": 4, "timings_ms": {"setup": 250}}'`),
     button("Report an example run", send, { id: "send-example" }),
   );
+  return Object.assign(made, { id: "invitation" });
 }
 
 /** @param {string[]} runs @param {string} current */
 function runsCard(runs, current) {
-  const buttons = runs
-    .slice(0, MOST_RUN_BUTTONS)
-    .map((run) => button(run, () => showRun(run), { "aria-pressed": String(run === current) }));
+  const buttons = runs.slice(0, MOST_RUN_BUTTONS).map((run) =>
+    button(run, () => showRun(run), {
+      id: `run:${run}`,
+      "aria-pressed": String(run === current),
+    }),
+  );
   const others = runs.length - buttons.length;
   return card(
     "Runs that have reported",
     html("div", { class: "buttons", id: "runs" }, ...buttons),
     runs.length === 0 && hint("No named run has yet."),
-    others > 0 && hint(`The list under Run has the other ${number(others)}.`),
+    others > 0 && hint(`The list under Run has ${number(others)} more.`),
   );
 }
 
@@ -108,13 +113,13 @@ export const stats = {
       ask({ path: "stats/runs" }, signal),
     ]);
     RUN.choices = [["", "the default run"], ...runs];
-    const job = totals.phases ? await runningJob(run, signal) : undefined;
+    const job = totals.phases ? await runningJob(run, totals.phases, signal) : undefined;
     /** @type {[string, number][]} */
     const timers = Object.entries(totals.timings_ms).filter(([, ms]) => ms > 0);
     const note = "Totals over all reports. One timer may include another.";
     return {
       figures: job?.figures ?? figuresOf(totals),
-      warnings: job?.warnings ?? [],
+      findings: [...lossOf(run, totals, runs), ...(job?.findings ?? [])],
       cards: [
         runsCard(runs, run),
         job?.card,

@@ -1,6 +1,6 @@
 // Links from release 0.1.0, which have no version. They hold what differed from that release's
 // example, and their text was read by looser rules. Both are written out here, so that such a link
-// opens the plan that its sender saw.
+// opens the plan that its sender saw. The result is a link of version 2.
 
 /** Where that example differs from today's. */
 const RELEASED_EXAMPLE = {
@@ -37,7 +37,10 @@ function mergeClientCounts(view, typed) {
   for (const { name } of counts) delete typed[`${name}/clients`];
   return counts
     .filter(({ count, wasTyped }) => wasTyped && count !== kept.count)
-    .map(({ name, count }) => `Its ${name} view had ${count} clients. Now all have ${kept.count}.`);
+    .map(
+      ({ name, count }) =>
+        `Its ${name} view had ${count} client${count === "1" ? "" : "s"}. Now all have ${kept.count}.`,
+    );
 }
 
 /** A class with no name had its number, and a repeated name had the number added.
@@ -51,7 +54,7 @@ function nameEachClass(text, classes) {
 }
 
 /** @param {string} view @param {Record<string, string>} linked */
-export function upgradeReleasedLink(view, linked) {
+export function upgradeFromV1(view, linked) {
   /** @type {Record<string, string>} */
   const typed = { ...RELEASED_EXAMPLE, ...linked };
   const notices = [

@@ -49,6 +49,7 @@ class Processes:
 
     def __init__(self, logs: Path, env: Mapping[str, str], cwd: Path | None) -> None:
         self.signal = 0
+        self.grace_s: float = _GRACE_S  # between SIGTERM and SIGKILL
         self._logs, self.env, self._cwd = logs, env, cwd
         self._children: list[Child] = []
         self._servers: list[Child] = []
@@ -130,8 +131,8 @@ class Processes:
 
     def _end_all(self) -> None:
         alive = self.pids()
-        for number in (signal.SIGTERM, signal.SIGKILL):
-            deadline = time.monotonic() + _GRACE_S
+        for number, patience_s in ((signal.SIGTERM, self.grace_s), (signal.SIGKILL, _GRACE_S)):
+            deadline = time.monotonic() + patience_s
             signalled: set[int] = set()
             while alive and time.monotonic() < deadline:
                 for pid in set(alive) - signalled:

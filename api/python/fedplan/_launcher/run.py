@@ -11,6 +11,8 @@ from .jobs import Jobs, new_lines
 from .processes import Child, Failure, Interrupted, Processes
 from .scratch import Scratch
 
+# A pilot that has seen enough has nothing to save, and its budget is running.
+_GRACE_WHEN_STOPPED_S = 0.5
 _ASK_AGAIN_S = 30
 _ENDING_S = 10
 _SEARCHED_BYTES = 1 << 20
@@ -99,6 +101,7 @@ class _Launch:
                 outcome.cause = str(failure)
             except _Stopped:
                 outcome.state = "stopped"
+                self._processes.grace_s = _GRACE_WHEN_STOPPED_S
             except Interrupted:
                 outcome.state, outcome.signal = "interrupted", self._processes.signal
             finally:

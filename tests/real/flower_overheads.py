@@ -1,7 +1,7 @@
 """Measures what Flower takes beside its clients, next to what fedplan assumes without a pilot.
 
 `overheads [COHORT:MB...]` runs clients that sleep for 20 ms, on one actor, so that the gap between
-two jobs is the cost of a message. It fails if the plan has too little memory.
+two jobs is the cost of a message. It fails if the plan keeps too little memory in all.
 """
 import contextlib
 import os
@@ -80,7 +80,7 @@ def measure(client, cohort, model_bytes):
           f"| {(whole_ms - ROUNDS * round_ms) / 1000:.0f} s | "
           + " | ".join(f"{used / 1e9:.2f} GB ({room / 1e9:.2f})" for used, room in memory) + " |",
           flush=True)
-    return all(used <= room for used, room in (memory[0], memory[2]))
+    return driver + store + others <= settings["overhead_memory"]
 
 
 def main():

@@ -68,10 +68,14 @@ def test_the_text_says_where_each_value_came_from(shell):
     assert shlex.split(row(output, "Flower"))[-1] == line
 
 
-def test_the_guides_plan_is_what_it_shows(shell):
+def test_the_plans_of_the_guide_and_the_readme_are_what_they_show(shell):
     [(command, shown)] = re.findall(r"```sh\nfedplan (plan .*)\n```\n```text\n([^`]*)```",
                                     (ROOT / "docs/guide.md").read_text())
     assert shell.run(*shlex.split(command)).stdout == shown
+    excerpt = re.search(r"\$ fedplan (plan .*)\n\.\.\.\n([^`]*)\.\.\.\n",
+                        (ROOT / "README.md").read_text())
+    (shell.home / "tests").symlink_to(ROOT / "tests")
+    assert excerpt[2] in shell.run(*shlex.split(excerpt[1])).stdout
 
 
 def test_the_apps_last_pilot_is_found_from_any_folder(shell, monkeypatch):

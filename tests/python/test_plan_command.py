@@ -153,6 +153,9 @@ def test_machines_are_compared_with_the_runners_up_beside_the_choice(shell):
     assert row(output, "Machines") == f"{best['machines_per_run']} x {best['machine']}"
     assert re.search(r"too late\n.*chosen", row(output, "Choices"))
     assert row(output, "Left out").startswith("tiny: ")
+    (shell.home / "kinds.json").write_text('[{"num_cpus": 8, "num_gpus": 1, "memory": "64Gi"}]')
+    shell.write_pilot(job={"gpu_memory": 1 << 30})
+    assert "Add it to each machine of --machines" in shell.plan("--machines", "kinds.json").stdout
 
 
 def test_slurm_keeps_to_the_limits_that_it_gathers(shell):

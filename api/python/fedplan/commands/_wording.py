@@ -44,6 +44,9 @@ _ADVICE = {
     "stall_left_out": "Run fedplan pilot again to find out.",
     "cost_extrapolated": "Run fedplan pilot with these --clients.",
     "memory_extrapolated": "Run fedplan pilot with these --clients, or give --client-memory.",
+    "memory_extrapolated --client-memory": "Run fedplan pilot with a larger --budget, or give the "
+                                           "largest client's --client-memory.",
+    "memory_not_counted --machines": "Add it to each machine of --machines.",
     "memory_not_counted --client-memory": "Give --client-memory.",
     "memory_not_counted --client-gpu-memory": "Give --client-gpu-memory.",
     "gpu_memory_unknown": "Give --gpu-memory.",
@@ -56,6 +59,7 @@ _ADVICE = {
 }
 _ADVISES = re.compile(r"(Give|Record|Add|Leave|Call|Say|Set|Find|Mend|Time|To lift|If the app)\b")
 _VERB = re.compile(r"(is|has|must|makes|counts|needs|lists|asks|cannot|reads|holds)\b")
+# The request's fields where they stand in a sentence. A phrase that is not here stays as it is.
 _PHRASES = {
     r"[Aa]dd gpu_memory for (it|each node)": "Give --gpu-memory",
     r"(the client's |client\.)gpu_memory": "--client-gpu-memory",
@@ -69,7 +73,10 @@ _PHRASES = {
     r"\"?\bmax_side_by_side\b\"?": "--max-side-by-side",
     r"\"?\bdeadline_ms\b\"?": "--deadline",
     r"(set|send) \"resume\"(: true)?": "give --resume",
-    r"\"(resume|setup|sbatch|work|clients)\"": r"--\1",
+    r"\"(resume|setup|sbatch|clients)\"": r"--\1",
+    r"^\"work\"": "--work",  # Elsewhere it is likely a partition's name.
+    r"give \"prices\"": "choose with --partition",
+    r"Give sacctmgr's whole listings .*": "See that it starts.",
     r"\"gpu_memory\"": "--gpu-memory",
     r"\"speeds\"": "--speed",
     r" or \"time_margin\"": "",
@@ -108,7 +115,7 @@ def _reword(remark: Json) -> str:
     code, message = remark["code"], remark["message"]
     flag, _ = _place_of(remark.get("pointer", ""), _FLAGS)
     advice = _ADVICE.get(f"{code} {flag}") or _ADVICE.get(code)
-    if advice and "is typed as" not in message:
+    if advice and "is typed as" not in message:  # A flag that is too low is to be left out.
         first, *rest = re.split(r"(?<=\.) (?=[A-Z])", message)
         message = " ".join([first, *(each for each in rest if not _ADVISES.match(each)), advice])
     return _capital(in_own_words(message))

@@ -1,5 +1,7 @@
 #include "advice.h"
 
+#include "pool/wording.h"
+
 #include <fedplan/duration.h>
 
 /* More workers are said not to help if any number of them saves less than this share of the time.
@@ -107,11 +109,11 @@ static fp_status warn_of_gpu_sharing(const fp_run *run, fp_worker_pool pool, int
         return FP_OK;
     return fp_warn_at(context, at, FP_CODE(gpu_sharing_unmeasured),
                       "This pool puts %" PRId64 " clients on one GPU, and each is taken to be as "
-                      "fast as %s, so the run may take up to %.3g times as long. Record a pilot "
+                      "fast as %s, so the run may take up to %s times as long. Record a pilot "
                       "with these settings, or give the cost's \"gpu_share\".",
                       on_one_gpu,
                       timed > 1 ? fp_at("among the pilot's %" PRId64, timed).text : "if alone",
-                      (double)on_one_gpu / (double)timed);
+                      fp_show_roughly((double)on_one_gpu / (double)timed).text);
 }
 
 static fp_status warn_of_core_sharing(const fp_run *run, fp_worker_pool pool, int64_t at_once)

@@ -29,6 +29,12 @@ fp_number_text fp_show_bytes_up(double bytes)
     return fp_show_need(FP_NEED_MEMORY, ceil(bytes / 0x1p20) * 0x1p20);
 }
 
+fp_number_text fp_show_roughly(double value)
+{
+    const double decimals = fmin(fmax(2 - floor(log10(value)), 0), 9);
+    return fp_show_real(fp_round_to(value, pow(10, decimals)));
+}
+
 fp_path fp_node_label(const fp_pool_spec *spec, size_t index)
 {
     const char *name = spec->nodes[index].name;

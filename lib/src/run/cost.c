@@ -1,5 +1,6 @@
 /* The cost of a job: as typed, fitted to typed samples, or a pilot's. */
 #include "base/check.h"
+#include "pool/wording.h"
 #include "prepared.h"
 #include "samples.h"
 
@@ -98,10 +99,10 @@ static fp_status warn_of_larger_model(const fp_run *run)
         run->spec->work > 1)
         return FP_OK;
     return fp_warn_at(run->context, fp_at("model_bytes"), FP_CODE(cost_extrapolated),
-                      "The model is %.3g times as large as the pilot's. Its messages take longer "
+                      "The model is %s times as large as the pilot's. Its messages take longer "
                       "for that, but a job is taken to compute no longer. Record a pilot with this "
                       "model, or give \"work\" or \"cost\".",
-                      run->model_bytes / pilot_bytes);
+                      fp_show_roughly(run->model_bytes / pilot_bytes).text);
 }
 
 static fp_status apply_work(fp_cost *cost, double work, fp_context *context)

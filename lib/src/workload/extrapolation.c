@@ -30,11 +30,11 @@ static fp_status warn_of_larger_model(const fp_workload_builder *builder)
     return fp_warn_at(
         builder->context, (is_the_runs ? fp_in_run : fp_in_pool)(builder, "model_bytes"),
         FP_CODE(memory_extrapolated),
-        "The model is larger than the pilot's %.3g MB, so a client's %s is taken to grow by %s, "
-        "which "
-        "is %d times the difference. That suits SGD with momentum, and leaves out larger "
+        "The model is larger than the pilot's %s MB, so a client's %s is taken to grow by %s, "
+        "which is %d times the difference. That suits SGD with momentum, and leaves out larger "
         "activations. Record a pilot with this model, or give the client's memory.",
-        builder->peaks->model_bytes / 1e6, in_memory && on_gpu ? "memory, on its GPU too," : grown,
+        fp_show_roughly(builder->peaks->model_bytes / 1e6).text,
+        in_memory && on_gpu ? "memory, on its GPU too," : grown,
         fp_show_bytes_up(fp_growth_bytes(builder)).text, MODELS_IN_A_CLIENT);
 }
 
@@ -46,10 +46,10 @@ static fp_status warn_of_larger_clients(const fp_workload_builder *builder)
     if (workload->sources.total_rows != FP_SOURCE_PILOT || growth <= MOST_TRUSTED_GROWTH)
         return FP_OK;
     return fp_warn_at(builder->context, fp_in_run(builder, "clients"), FP_CODE(memory_extrapolated),
-                      "Each client has %.3g times the rows of one in the pilot, and is taken to "
+                      "Each client has %s times the rows of one in the pilot, and is taken to "
                       "need no more memory for them. Record a pilot with these clients, or give "
                       "the client's memory.",
-                      growth);
+                      fp_show_roughly(growth).text);
 }
 
 /*

@@ -2,6 +2,7 @@
 import json
 import re
 import signal
+import subprocess
 
 import pytest
 
@@ -43,6 +44,14 @@ def test_three_commands_take_an_app_to_a_finished_run(user_of, style):
     workers = {job["worker"] for phase in read_trace(user.home / "run.jsonl")
                for job in phase["jobs"]}
     assert len(workers) == plan["workers"]
+
+
+def test_recording_loads_no_numpy_before_ray_has_limited_a_workers_threads(installed):
+    program = ("import sys, fedplan.commands._inside as inside; inside.record_jobs()\n"
+               "print('numpy' in sys.modules)\n"
+               "from flwr.clientapp import ClientApp; print(ClientApp.__call__.__name__)")
+    output = subprocess.check_output([installed / "bin/python", "-c", program], text=True)
+    assert output.split() == ["False", "handle_recorded"]
 
 
 @pytest.mark.parametrize("style", ["messages", pytest.param("server-fn", marks=pytest.mark.slow)])

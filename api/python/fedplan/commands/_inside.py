@@ -6,8 +6,11 @@ functions, so one wrapper around each class serves the message API and `server_f
 import importlib
 import json
 import os
+import sys
 import threading
 from dataclasses import asdict, dataclass
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -96,8 +99,30 @@ def prelude() -> None:
 
 
 def record_jobs() -> None:
-    """Ray calls this in each worker, as it starts."""
-    client_app = importlib.import_module("flwr.clientapp").ClientApp
+    """Ray calls this in each worker, before it sets the worker's OMP_NUM_THREADS and GPUs.
+
+    To import Flower now would load NumPy, with a thread for each of the machine's CPUs. So the
+    ClientApp is wrapped when Ray comes to import it.
+    """
+    sys.meta_path.insert(0, _ClientAppFinder())
+
+
+class _ClientAppFinder(MetaPathFinder):
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name == "flwr.clientapp" else None
+        if spec and spec.loader:
+            sys.meta_path.remove(self)
+            execute = spec.loader.exec_module
+
+            def execute_and_wrap(module: Any) -> None:
+                execute(module)
+                _wrap_client_app(module.ClientApp)
+
+            setattr(spec.loader, "exec_module", execute_and_wrap)
+        return spec
+
+
+def _wrap_client_app(client_app: Any) -> None:
     handle = client_app.__call__
 
     def handle_recorded(app: Any, message: Any, context: Any) -> Any:

@@ -29,6 +29,7 @@ export const chooseForm = {
           at: "/offer",
           label: "Choose among",
           kind: "text",
+          size: "wide",
           choices: [
             ["machines", "machines to rent"],
             ["slurm", "Slurm's nodes"],

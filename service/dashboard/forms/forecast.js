@@ -34,7 +34,9 @@ export const forecastForm = {
   sections: [
     {
       title: "The cost",
-      hint: "Type it, paste timed jobs, or drop a pilot run's trace on the page.",
+      hint:
+        "Type it, paste timed jobs, or drop a pilot run's trace on the page. " +
+        "A work factor of 2 stands for twice the local epochs.",
       fields: [
         { at: "/cost/overhead_ms", label: "Cost of a job", kind: "time", when: hasTypedCost },
         {
@@ -54,7 +56,7 @@ export const forecastForm = {
         { at: "/pilot", label: "Trace", kind: "document", placeholder: "trace.jsonl" },
         {
           at: "/work",
-          label: "Work (2 is twice the epochs)",
+          label: "Work factor",
           kind: "number",
           placeholder: "1",
         },

@@ -6,12 +6,17 @@ import { TRACE } from "../forms/workload.js";
 import { plan } from "../plan/store.js";
 
 /** @typedef {import("../forms/places.js").Shown} Shown */
+/** @typedef {{key: string, isRefusal?: boolean}} Subject `key` names the input that a message is about. */
 
-/** A client, a node and a reserve each have the first three, so no one label would be right. */
+/** Names that are no one field's. A client, a node and a reserve each have the first three. */
 const PLAIN_NAMES = new Map([
   ["num_cpus", "CPUs"],
   ["num_gpus", "GPUs"],
   ["gpu_memory", "GPU memory"],
+  ["prices", "“Prices and speeds”"],
+  ["speeds", "“Prices and speeds”"],
+  ["cost", "a cost in place of the trace"],
+  ["ray", "“Listing”"],
   ["/v1/pool-size", "Cluster"],
   ["/v1/flower-settings", "Cluster"],
   ["/v1/run-plan", "Forecast"],
@@ -35,16 +40,21 @@ function choiceFor(value, fields) {
     .find((choice) => (typeof choice === "string" ? choice : choice[0]) === value);
 }
 
+/** The field that a message means by a name that several have, where that is certain.
+ * @param {string} name @param {boolean} isQuoted @param {Shown[]} fields @param {Subject} subject */
+function certainField(name, isQuoted, fields, { key, isRefusal }) {
+  const row = /^.*\/\d+(?=\/)/.exec(key)?.[0];
+  if (row) return fields.find(({ field }) => field.key === `${row}/${name}`);
+  // A refusal quotes the members of the request that it advises. A warning also quotes the client's.
+  return isQuoted && isRefusal ? fields.find(({ field }) => field.at === `/${name}`) : undefined;
+}
+
 /** @param {string} name such as `min_rows` or `client.memory` @param {boolean} isQuoted
- * @param {Shown[]} fields @param {string} key */
-function wordsFor(name, isQuoted, fields, key) {
+ * @param {Shown[]} fields @param {Subject} subject */
+function wordsFor(name, isQuoted, fields, subject) {
   if (PLAIN_NAMES.has(name)) {
-    // The name is clear only inside one node, or in quotes as a member of the whole request.
-    const row = /^.*\/\d+(?=\/)/.exec(key)?.[0];
-    const own = fields.find(({ field }) =>
-      row ? field.key === `${row}/${name}` : isQuoted && field.at === `/${name}`,
-    );
-    return own ? `“${own.field.label}”` : PLAIN_NAMES.get(name);
+    const label = certainField(name, isQuoted, fields, subject)?.field.label;
+    return label ? `“${label}”` : PLAIN_NAMES.get(name);
   }
   const choice = isQuoted ? choiceFor(name, fields) : undefined;
   if (choice) return typeof choice === "string" ? undefined : `“${choice[1]}”`;
@@ -56,8 +66,9 @@ function wordsFor(name, isQuoted, fields, key) {
 }
 
 /** @param {string} message @param {import("../input/fields.js").FormSpec} form
- * @param {string} key of the input that the message is about */
-export function withLabels(message, form, key) {
+ * @param {Subject} subject */
+export function withLabels(message, form, subject) {
+  const { key } = subject;
   const fields = nearestFirst(allFields(form), key);
   // A trace is full of the API's names, and no message quotes it unless it is about the trace.
   const written = fields
@@ -65,7 +76,7 @@ export function withLabels(message, form, key) {
     .map(({ field }) => plan.get(field.key));
   return message.replace(TOKEN, (token, quoted) => {
     const name = quoted ?? token;
-    const words = wordsFor(name, Boolean(quoted), fields, key);
+    const words = wordsFor(name, Boolean(quoted), fields, subject);
     return words && !written.some((text) => text.includes(name)) ? words : token;
   });
 }

@@ -27,7 +27,7 @@ export function findingRemarks(findings, inputs, form) {
     .filter(({ message }) => message);
   const labelled = findings.map((each) => ({
     ...each,
-    message: withLabels(each.message, form, each.key),
+    message: withLabels(each.message, form, each),
   }));
   const distinct = new Map([...own, ...labelled].map((each) => [each.key + each.message, each]));
   return [...distinct.values()].map(({ level, key, message }) => {
@@ -47,7 +47,7 @@ function inputName(key) {
 /** @param {import("../base/refusal.js").Refusal} refusal @param {FormSpec} form @returns {Remark} */
 export function errorRemark({ message, key, status, readings }, form) {
   const place = placeOf(key, form);
-  const words = status ? withLabels(message, form, key) : message;
+  const words = status ? withLabels(message, form, { key, isRefusal: true }) : message;
   const subject = place?.label ?? inputName(key);
   const sentence = `${subject ? `${subject}: ` : ""}${words}${/[.?!]$/.test(words) ? "" : "."}`;
   const text = sentence[0].toUpperCase() + sentence.slice(1);

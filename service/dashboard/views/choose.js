@@ -65,7 +65,10 @@ function rejectedCard(rejected) {
   const rows = rejected.slice(0, MOST_TABLE_ROWS).map((each) => {
     const where = each.partition ? ` in ${each.partition}` : "";
     const account = accountOf(each) && ` (${accountOf(each)})`;
-    return [each.machine + where + account, withLabels(each.reason, chooseForm, "")];
+    return [
+      each.machine + where + account,
+      withLabels(each.reason, chooseForm, { key: "", isRefusal: true }),
+    ];
   });
   return card(
     "Offers that were left out",

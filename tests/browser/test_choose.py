@@ -78,9 +78,9 @@ def test_each_type_of_gpu_has_its_own_memory_price_and_speed(page, server):
     page.enter("/prices/v100", "1")
     page.enter("/prices/a100", "100")
     best = best_row(page)
-    assert best["A run takes"].endswith("v100") and best["Clients at once"] == best["GPUs"]
+    assert best["Choice"].endswith("v100") and best["Clients at once"] == best["GPUs"]
     page.enter("/speeds/a100", "200")
-    assert best_row(page)["A run takes"].endswith("a100")
+    assert best_row(page)["Choice"].endswith("a100")
     page.enter("/gpu_types/v100", "32 cats")
     assert page.invalid() == ["/gpu_types/v100"]
 

@@ -97,6 +97,13 @@ def test_advice_names_only_fields_that_show(page, server, view, inputs):
     assert named and set(named) <= set(page.texts("label")) and not API_WORDS.search(error)
 
 
+def test_a_warning_on_the_clients_gpu_memory_does_not_name_the_listings(page, server):
+    page.open(server.url, "cluster", {"/listing": SLURM_NODES.replace("(null)", "gpu:2"),
+                                      "/client/num_gpus": "50%", "/gpu_memory": "24Gi",
+                                      "/reserve/gpu_memory": "1Gi"})
+    assert "has no GPU memory" in page.remarks() and "Memory a GPU" not in page.remarks()
+
+
 @pytest.mark.parametrize("view, inputs, pointer", [
     ("allocation", {"/groups/2/id": "decode"}, "/groups/2/id"),
     ("choose", {**SHORT_RUN, "/machines/1/name": "one-gpu"}, "/machines/1/name"),

@@ -18,7 +18,7 @@ const accountOf = ({ account, qos }) => [account, qos].filter(Boolean).join(", "
 
 /** A column that is empty in each row is left out. @type {Column[]} */
 const SHAPE_COLUMNS = [
-  ["A run takes", (each) => `${number(each.machines_per_run)} × ${each.machine}`],
+  ["Choice", (each) => `${number(each.machines_per_run)} × ${each.machine}`],
   ["Partition", (each) => each.partition],
   ["Account, QOS", accountOf],
   ["CPUs", ({ sbatch }) => sbatch && number(sbatch.cpus)],

@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import threading
+import time
 from dataclasses import asdict, dataclass
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
@@ -18,6 +19,7 @@ from ..flower import flush, record_job, record_phases
 from ..flower._wrapped import WrappedGrid
 
 _VARIABLE = "FEDPLAN_RECORDING"
+_PATIENCE_S = 300
 PRELUDE = f"{__name__}:prelude"
 
 
@@ -27,6 +29,7 @@ class Recording:
 
     destinations: list[str]
     rounds_key: str
+    clients: int
     samples_file: str | None = None  # A JSON object of the most jobs for each kind of phase.
     pause_file: str | None = None  # Is created when the app stands still, after one round.
     pauses_before_replies: bool = False  # The strategy is then never shown a sample's replies.
@@ -68,6 +71,13 @@ class _PausingGrid(WrappedGrid):
         return replies
 
 
+def _wait_for_clients(grid: Any, clients: int) -> None:
+    """Flower starts the ServerApp while it still adds clients, and round 1 would miss the rest."""
+    deadline = time.monotonic() + _PATIENCE_S
+    while len(list(grid.get_node_ids())) < clients and time.monotonic() < deadline:
+        time.sleep(0.2)
+
+
 def prelude() -> None:
     recording = Recording(**json.loads(os.environ[_VARIABLE]))
     server_app = importlib.import_module("flwr.serverapp").ServerApp
@@ -77,6 +87,7 @@ def prelude() -> None:
     def serve_recorded(app: Any, grid: Any, context: Any) -> Any:
         if not is_outermost.acquire(blocking=False):
             return serve(app, grid, context)
+        _wait_for_clients(grid, recording.clients)
         grid = record_phases(grid, *recording.destinations, context=context,
                              rounds_key=recording.rounds_key,
                              sample=_Sampler(recording) if recording.samples_file else None)

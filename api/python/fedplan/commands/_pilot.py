@@ -42,12 +42,13 @@ def _pilot(arguments: Namespace, scratch: Path) -> None:
     workplace, linked = make_workplace(scratch, app.folder)
     with screen.progress_bar():
         runs.learn_memory(workplace, clients, machine.gpus > 0)
-        _, settings = settle_pool(machine, arguments, planner, {"pilot": runs.trace()})
+        _, settings = settle_pool(machine, arguments, planner,
+                                  {"pilot": runs.trace(), "clients": clients})
         lifts_cap = cap_holds_back(settings)
         workers = settings["pool_size"] if lifts_cap else settings["at_once"]
         screen.say("Memory", f"{_needs(settings)}, and the pool has {count_of(workers, 'worker')}")
-        seen, outcome = runs.time_rounds(workplace, settings["federation_config"], workers,
-                                         lifts_cap, planner)
+        seen, outcome = runs.time_rounds(workplace, settings["federation_config"], clients,
+                                         workers, lifts_cap, planner)
     _keep(runs.trace(), out)
 
     rounds, jobs = runs.phases[-1]["round"], sum(len(phase["jobs"]) for phase in runs.phases)

@@ -61,7 +61,7 @@ class PilotRuns:
                 f"client-resources-num-gpus={has_gpu:d} init-args-num-cpus={cpus}"
                 + " init-args-num-gpus=1" * has_gpu)
         self._limit_jobs({"train": _JOBS_FOR_MEMORY, "evaluate": _JOBS_FOR_MEMORY})
-        recording = Recording([str(self._scratch / "memory.jsonl")], self._rounds_key,
+        recording = Recording([str(self._scratch / "memory.jsonl")], self._rounds_key, clients,
                               str(self._samples_file), str(self._scratch / "paused"),
                               self._arguments.whole_rounds)
 
@@ -82,10 +82,10 @@ class PilotRuns:
             raise Failure("The app ended with no training that fedplan could see. It records the "
                           "messages of type train that the ServerApp gives to send_and_receive.")
 
-    def time_rounds(self, workplace: Path, line: str, workers: int, lifts_cap: bool,
+    def time_rounds(self, workplace: Path, line: str, clients: int, workers: int, lifts_cap: bool,
                     planner: Planner) -> tuple[Json, Outcome]:
         """Returns run-progress's reply for the rounds that ended, and how the run did."""
-        recording = Recording([str(self._scratch / "rounds.jsonl")], self._rounds_key,
+        recording = Recording([str(self._scratch / "rounds.jsonl")], self._rounds_key, clients,
                               str(self._samples_file))
         # Flower will take about as long to start as it did before.
         busy_ms = sum(job["end_ms"] - job["start_ms"] for phase in self.phases

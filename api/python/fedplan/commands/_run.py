@@ -49,9 +49,9 @@ def carry_out(arguments: Namespace) -> None:
                        plan.forecast["wall_clock"]["total_ms"]["p50"])
     run = Run(app.folder, plan.forecast["flower"]["federation_config"], [experiment.run_config({})],
               lift_cap=plan.lifts_cap)
+    recording = Recording([str(out), *stats], app.rounds_key, plan.forecast["clients"])
     with screen.progress_bar():
-        outcome = launch_recorded(run, Recording([str(out), *stats], app.rounds_key),
-                                  screen.pass_on, watcher.look)
+        outcome = launch_recorded(run, recording, screen.pass_on, watcher.look)
     watcher.read_phases()
     if not watcher.phases and out.is_file():
         out.unlink()

@@ -59,12 +59,13 @@ def test_a_broken_app_gives_its_own_error_and_no_trace(user_of, style):
     user = user_of(style)
     output = user.run("pilot", "--clients", 4, "--run-config", "broken=true", status=1)
     assert "ValueError: this client has no data" in output and "fedplan/" not in output
+    assert f'File "{user.app}/adding/client_app.py"' in output
     assert not list(user.home.glob("state/**/*.jsonl"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command, number", [
-    ("run", signal.SIGTERM), pytest.param("run", signal.SIGINT, marks=pytest.mark.slow),
-    pytest.param("pilot", signal.SIGINT, marks=pytest.mark.slow)])
+    ("run", signal.SIGTERM), ("run", signal.SIGINT), ("pilot", signal.SIGINT)])
 def test_a_signal_leaves_no_process(user_of, command, number):
     user = user_of("messages")
     words, sign = {"run": (["--pilot", PILOT, "--rounds", 1000], "[ROUND 2/"),

@@ -2,6 +2,7 @@
 import dataclasses
 import importlib.util
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable
@@ -29,10 +30,16 @@ def launch_recorded(run: Run, recording: Recording, show: Callable[[str], None],
         return launch(dataclasses.replace(run, env=env, prelude=PRELUDE), show, watch)
 
 
+def own_error(text: str) -> str:
+    """A traceback without the recorder's frames, and with real paths for a pilot's copies."""
+    text = re.sub(r'(?m)^  File "[^"]*/fedplan-path\.\w+/.*\n(    .*\n)*', "", text)
+    return re.sub(r"""[^\s"']*/fedplan-pilot\.\w+/root""", "", text)
+
+
 def raise_unless_well(outcome: Outcome, aftermath: str) -> None:
     logs = f"Ray's and Flower's logs are in {outcome.logs}." if outcome.logs else ""
     aftermath = f"{aftermath} {logs}".strip()
     if outcome.state == "interrupted":
         raise Stopped(outcome.signal, aftermath)
     if outcome.state == "failed":
-        raise Failure(f"{outcome.cause}\n{aftermath}".strip())
+        raise Failure(f"{own_error(outcome.cause)}\n{aftermath}".strip())

@@ -14,7 +14,7 @@ from ._app import App
 from ._experiment import Experiment, MachinePlan, plan_on
 from ._failures import Failure, Mistake
 from ._inside import Recording
-from ._launching import launch_recorded, raise_unless_well, require_flower
+from ._launching import launch_recorded, own_error, raise_unless_well, require_flower
 from ._machines import this_machine
 from ._planner import Planner
 from ._screen import Screen
@@ -187,7 +187,7 @@ def _show_ending(screen: Screen, experiment: Experiment, plan: MachinePlan, watc
     if phases:
         screen.say("Trace", show_path(watcher.trace.path))
     for remark in outcome.remarks:
-        first, *evidence = remark.splitlines()
+        first, *evidence = own_error(remark).splitlines()
         screen.say("Warning" if "failed" in first else "Note", first)
         for line in evidence:
             screen.pass_on(line)

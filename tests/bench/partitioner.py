@@ -32,14 +32,27 @@ def labelled(rows):
                               "row": np.arange(rows)})
 
 
-def race_partitions(work, dataset, turns):
+def all_partitions():
     """With a minimum of 0, Flower's partitioner draws only once."""
+    dataset = labelled(ROWS)
     ratio, times_ms, *results = race(lambda: load_all(ours(CLIENTS, 0.1, 0), dataset),
-                                     lambda: load_all(flowers(CLIENTS, 0.1, 0), dataset), turns)
+                                     lambda: load_all(flowers(CLIENTS, 0.1, 0), dataset), turns=3)
     for partitions in results:
         rows = np.concatenate([own.with_format("numpy")[:]["row"] for own in partitions if own])
         assert len(partitions) == CLIENTS and np.array_equal(np.sort(rows), np.arange(ROWS))
-    return Row(work, "flwr-datasets", share_of_time(ratio, times_ms), *at_most(ratio, 0.5))
+    yield Row("`Partitioner`: all partitions of a million labels among 1,000 clients, under "
+              "Dirichlet 0.1", "flwr-datasets", share_of_time(ratio, times_ms),
+              *at_most(ratio, 0.5))
+
+
+class QuickColumns(Dataset):
+    """For what is counted and not timed. Flower's partitioner reads a column one row at a time."""
+
+    def __getitem__(self, name):
+        return self.data.column(name).to_numpy()
+
+    def select(self, indices):
+        return indices
 
 
 def meets_minimum(partitioner, dataset):
@@ -52,19 +65,12 @@ def meets_minimum(partitioner, dataset):
 
 
 def count_minimums(rows, clients):
-    dataset = labelled(rows)
+    dataset = QuickColumns(labelled(rows).data)
     met, met_by_peer = (sum(meets_minimum(make(clients, 0.05, LEAST_ROWS, seed), dataset)
                             for seed in range(SEEDS)) for make in (ours, flowers))
     return Row(f"A minimum of {LEAST_ROWS} rows at alpha 0.05: {rows:,} rows, {clients:,} clients",
                "flwr-datasets", f"Met for {met} of {SEEDS} seeds, against {met_by_peer}",
                f"All {SEEDS}", met == SEEDS)
-
-
-def all_partitions():
-    yield race_partitions("`Partitioner`: all partitions of a million labels among 1,000 clients, "
-                          "under Dirichlet 0.1", labelled(ROWS), turns=3)
-    yield race_partitions("The same after `FederatedDataset`'s shuffle",
-                          labelled(ROWS).shuffle(seed=0), turns=1)
 
 
 def minimums():

@@ -1,5 +1,6 @@
 """Runs fedplan beside its peers, checks the answers, and prints ratios as medians."""
 import argparse
+import importlib
 import json
 import sys
 
@@ -15,13 +16,15 @@ arguments = parser.parse_args()
 sizes = (json.load(arguments.sizes) if arguments.sizes
          else (np.random.default_rng(0).lognormal(3, 1.6, 204_088).astype(int) + 1).tolist())
 
-# Each yields one or more timing.Row.
+# Each yields one or more timing.Row. Only the rows that race flwr-datasets import it.
 ROWS = {
     "requests": small.requests,
     "shuffle": heavy.shuffle,
     "schedule": lambda: heavy.schedule(sizes),
     "dirichlet": heavy.dirichlet,
     "labels": heavy.labels,
+    "partitioner": lambda: importlib.import_module("bench.partitioner").all_partitions(),
+    "minimum": lambda: importlib.import_module("bench.partitioner").minimums(),
     "forecast": lambda: heavy.forecast(sizes),
     "search": heavy.search,
     "growth": growth.growth,

@@ -1,5 +1,4 @@
-/* What Flower 1.30's simulation takes beside the clients' work. docs/run-plan.md has the figures.
- */
+/* What Flower's simulation takes beside the clients' work. docs/measurements.md has the checks. */
 #ifndef FEDPLAN_FLOWER_OVERHEADS_H
 #define FEDPLAN_FLOWER_OVERHEADS_H
 

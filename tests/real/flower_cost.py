@@ -11,6 +11,7 @@ import time
 import flwr
 import numpy as np
 from flwr.app import ArrayRecord, Context, Message, MetricRecord, RecordDict
+from flwr.supercore.task_identity import TaskIdentity
 
 import fedplan.flower
 from harness.server import Server
@@ -51,6 +52,7 @@ def ms_per_job(grid):
 
 
 def main():
+    TaskIdentity.task_id = TaskIdentity.run_id = TaskIdentity.node_id = 1  # As in a real run.
     ballast = np.ones(2 << 30, np.uint8)
     plain_ms = ms_per_job(DirectGrid(lambda message, context, job: job(message, context)))
     print(f"| Recording, on Flower {flwr.__version__} | For each job | Of a one-second job |\n"

@@ -1559,11 +1559,12 @@ components:
         model_bytes: {type: number, minimum: 0}
         server_memory: {type: number, minimum: 0}
         jobs: {type: array, items: {$ref: '#/components/schemas/TraceJob'}}
-        failed: {type: integer, minimum: 0, maximum: 2000000, description: Replies that were errors.}
-        wanted: {type: integer, minimum: 0, maximum: 2000000, description: "The cohort that the strategy asked for, where a pilot sent only a sample of it."}
-        rounds: {$ref: '#/components/schemas/Count', description: "Of the whole run."}
-        jobs_left_out: {type: integer, minimum: 0, maximum: 2000000, description: "Jobs that reported, and that /stats had no room to keep."}
-        run_config: {type: object, description: "The app's run config, without its secrets."}
+        # An older trace may use these names, and the jobs' children_*, for values of its own. So they take any value.
+        failed: {description: "The number of replies that were errors. Any other value is ignored."}
+        wanted: {description: "The number of clients that the strategy asked for, where a pilot sent only a sample of them. Any other value is ignored."}
+        rounds: {description: "The number of rounds of the whole run. Any other value is ignored."}
+        jobs_left_out: {description: "The number of jobs that reported, and that /stats had no room to keep. Any other value is ignored."}
+        run_config: {description: "The app's run config as an object, without its secrets. Only the commands read it."}
     TraceJob:
       type: object
       description: Its times are on its host's clock. Other fields are ignored.
@@ -1580,8 +1581,8 @@ components:
         cpu_ms: {type: number, minimum: 0}
         memory: {type: number, minimum: 0, description: "Private memory, without Ray's shared store."}
         gpu_memory: {type: number, minimum: 0}
-        children_cpu_ms: {type: number, minimum: 0, description: "The part of `cpu_ms` that its child processes took."}
-        children_memory: {type: number, minimum: 0, description: "Its child processes' memory, which is not in `memory`."}
+        children_cpu_ms: {description: "The part of `cpu_ms` that its child processes took. A value that is no positive number is ignored."}
+        children_memory: {description: "Its child processes' bytes, which are not in `memory`. A value that is no positive number is ignored."}
     RunRequest:
       type: object
       additionalProperties: false

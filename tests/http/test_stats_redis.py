@@ -240,8 +240,8 @@ def test_no_thread_that_plans_waits_for_redis(redis, start_server):
         wait_until(lambda: redis.unread_commands() == 3)
         assert server.post("/v1/delay-schedule", heavy_plan).status == 200
     assert [Reply.read_from(each).status for each in waiting] == [200] * 3
-    # Each was sent once: none started again on another thread.
-    assert "cmdstat_eval:calls=4," in redis.run("INFO commandstats")
+    # Two reports, the trace, and the forecast's trace and count of phases: none started again.
+    assert "cmdstat_eval:calls=5," in redis.run("INFO commandstats")
 
 
 def test_the_overlay_has_room_for_the_runs_that_are_allowed(redis, start_server):

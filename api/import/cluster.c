@@ -52,7 +52,7 @@ fp_status api_check_units(const fp_pool_spec *spec, const api_cluster *cluster,
     const fp_typed_amounts typed = {.client = !cluster->client_at,
                                     .node_memory = request->nodes != NULL,
                                     .node_gpu_memory = true};
-    return api_trace_error(fp_check_pool_units(spec, typed, context), cluster, context);
+    return api_place_error(fp_check_pool_units(spec, typed, context), cluster, context);
 }
 
 static fp_status add_gpu_memory(api_cluster *cluster, const api_cluster_request *request,
@@ -90,11 +90,11 @@ fp_status api_load_cluster(api_cluster *cluster, const api_cluster_request *requ
         FP_TRY(add_gpu_memory(cluster, request, context));
     if (!cluster->importer->finish)
         return FP_OK;
-    return api_trace_error(cluster->importer->finish(cluster, request, call), cluster, context);
+    return api_place_error(cluster->importer->finish(cluster, request, call), cluster, context);
 }
 
 /* A listing has other names for a node's members, so the pointer stops at the node. */
-static void trace_to_node(const api_cluster *cluster, fp_context *context)
+static void place_at_node(const api_cluster *cluster, fp_context *context)
 {
     const fp_error error = context->error;
     const api_importer *importer = cluster->importer;
@@ -112,7 +112,7 @@ static void trace_to_node(const api_cluster *cluster, fp_context *context)
     }
 }
 
-fp_status api_trace_error(fp_status status, const api_cluster *cluster, fp_context *context)
+fp_status api_place_error(fp_status status, const api_cluster *cluster, fp_context *context)
 {
     if (status == FP_OK || !cluster->importer->place_of)
         return status;
@@ -120,7 +120,7 @@ fp_status api_trace_error(fp_status status, const api_cluster *cluster, fp_conte
         context->error.pointer[0] = '\0';
         fp_nest_error(context, fp_at("%s", cluster->client_at));
     } else if (fp_unnest_error(context, "nodes")) {
-        trace_to_node(cluster, context);
+        place_at_node(cluster, context);
     }
     return status;
 }

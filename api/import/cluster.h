@@ -31,7 +31,7 @@ fp_status api_check_units(const fp_pool_spec *spec, const api_cluster *cluster,
                           const api_cluster_request *request, fp_context *context);
 
 /* Passes a planner's status on, and moves its error from the spec to the request's own fields. */
-fp_status api_trace_error(fp_status status, const api_cluster *cluster, fp_context *context);
+fp_status api_place_error(fp_status status, const api_cluster *cluster, fp_context *context);
 
 /*
  * The same for a planner's remarks since `mark`: those about a listing's node point at the listing.

@@ -30,7 +30,7 @@ fp_status api_read_yaml(api_yaml *yaml, const char *text, fp_context *context);
  * pointer cannot lead into text, so it moves to the message: "line 7: spec.replicas must be ...".
  * With a zeroed api_yaml, for a request that gave JSON, the error stays as it is.
  */
-fp_status api_trace_yaml_error(fp_status status, const api_yaml *yaml, const json_t *root,
+fp_status api_place_yaml_error(fp_status status, const api_yaml *yaml, const json_t *root,
                                fp_context *context);
 
 /* The line, from 1, of `pointer` below `root`, or of its nearest parent. It scans all values. */

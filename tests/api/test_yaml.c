@@ -100,7 +100,7 @@ TEST(an_error_in_a_tree_is_traced_to_its_line)
     assert_int_equal(api_yaml_line(&yaml, root, ""), 3);
     assert_int_equal(api_yaml_line(&yaml, root, "/list/1/missing"), 5);
     fp_set_error(context, fp_at("list/1/a~1b"), "is wrong");
-    assert_refused(api_trace_yaml_error(FP_INVALID, &yaml, root, context), FP_INVALID, "");
+    assert_refused(api_place_yaml_error(FP_INVALID, &yaml, root, context), FP_INVALID, "");
     assert_string_equal(context->error.message, "line 6: list.1.a/b is wrong");
 }
 

@@ -110,7 +110,7 @@ fp_status api_choose_on_slurm(api_choice_answer *answer, const fp_cluster_spec *
 
     fp_slurm_plan *plan;
     FP_TRY(FP_ALLOC(context, plan, 1));
-    FP_TRY(api_trace_error(fp_plan_slurm(plan, &spec, context), cluster, context));
+    FP_TRY(api_place_error(fp_plan_slurm(plan, &spec, context), cluster, context));
     answer->plan = plan->search;
     answer->kinds = plan->kinds;
     answer->slurm = plan;

@@ -129,7 +129,7 @@ static fp_status answer(api_call *call, void *decoded)
     fp_flower_plan plan;
     FP_TRY(api_load_flower_spec(&spec, &cluster, request, NULL, call));
     const size_t mark = fp_mark_remarks(context);
-    FP_TRY(api_trace_error(fp_plan_flower(&plan, &spec, context), &cluster, context));
+    FP_TRY(api_place_error(fp_plan_flower(&plan, &spec, context), &cluster, context));
     api_place_remarks(&cluster, mark, "", context);
     /* Scripts paste the text into a command line, so its remarks go only in the headers. */
     if (call->query.format == API_FORMAT_TEXT)

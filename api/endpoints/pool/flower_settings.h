@@ -22,7 +22,7 @@ typedef struct api_flower_request {
 API_DECLARE_SCHEMA(api_flower_schema, api_flower_request);
 
 /*
- * Builds the spec for fp_plan_flower, whose errors go through api_trace_error with `cluster`.
+ * Builds the spec for fp_plan_flower, whose errors go through api_place_error with `cluster`.
  * `runs_pilot` is that of the run around the request, or NULL. Pointers are relative to the
  * request.
  */

@@ -37,7 +37,7 @@ static fp_status answer(api_call *call, void *request)
     fp_context *context = call->context;
     FP_TRY(api_load_cluster(&cluster, request, call));
     const size_t mark = fp_mark_remarks(context);
-    FP_TRY(api_trace_error(fp_plan_pool(&plan, &cluster.spec, context), &cluster, context));
+    FP_TRY(api_place_error(fp_plan_pool(&plan, &cluster.spec, context), &cluster, context));
     api_place_remarks(&cluster, mark, "", context);
     if (call->query.format == API_FORMAT_CSV)
         write_csv(call->out, &plan, &cluster.spec);

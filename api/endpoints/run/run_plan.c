@@ -10,7 +10,7 @@ static fp_status plan_on_cluster(fp_run_plan *plan, const fp_run_spec *spec,
     const size_t mark = fp_mark_remarks(context);
     const fp_status status = fp_plan_run(plan, spec, context);
     if (status != FP_OK && fp_unnest_error(context, key))
-        FP_TRY_IN(context, fp_at("%s", key), api_trace_error(status, cluster, context));
+        FP_TRY_IN(context, fp_at("%s", key), api_place_error(status, cluster, context));
     api_place_remarks(cluster, mark, key, context);
     return status;
 }

@@ -39,7 +39,7 @@ static fp_status consider(api_kuberay_document *document, json_t *root, json_t *
     if (!kind)
         return FP_OK;
     if (document->root)
-        return api_trace_yaml_error(
+        return api_place_yaml_error(
             fp_fail(
                 context, FP_INVALID, fp_at("%skind", manifest_at.text),
                 "is %s, which makes a second Ray cluster: give only the one that Flower runs on",

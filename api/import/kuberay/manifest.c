@@ -194,7 +194,7 @@ static fp_status read_manifest(api_cluster *cluster, json_t *given, fp_context *
     const fp_status status = read_groups(cluster, document, context);
     if (status != FP_OK)
         fp_nest_error(context, document->spec_at);
-    return api_trace_yaml_error(status, &document->yaml, document->root, context);
+    return api_place_yaml_error(status, &document->yaml, document->root, context);
 }
 
 static fp_status import_kuberay(api_cluster *cluster, const api_cluster_request *request,

@@ -148,7 +148,7 @@ fp_status api_read_client_pod(api_client_pod *client, json_t *value, fp_context 
     const pod_place place = find_spec(client->document);
     fp_pod *pod = &client->pod;
     client->spec_at = place.at;
-    FP_TRY(api_trace_pod_error(api_decode_client_spec(pod, place.spec, context), client, context));
+    FP_TRY(api_place_pod_error(api_decode_client_spec(pod, place.spec, context), client, context));
     FP_TRY(read_metadata(pod, client->document, place.holder, context));
     /* A running Pod is a sample of the clients, and they are not bound to its node. */
     if (was_scheduled(place.holder))
@@ -157,11 +157,11 @@ fp_status api_read_client_pod(api_client_pod *client, json_t *value, fp_context 
     return api_warn_of_constraints(place.spec, was_admitted(place.holder, place.spec), context);
 }
 
-fp_status api_trace_pod_error(fp_status status, const api_client_pod *client, fp_context *context)
+fp_status api_place_pod_error(fp_status status, const api_client_pod *client, fp_context *context)
 {
     if (status != FP_INVALID && status != FP_OVER_LIMIT)
         return status;
     if (client->spec_at.text[0])
         fp_nest_error(context, client->spec_at);
-    return api_trace_yaml_error(status, &client->yaml, client->document, context);
+    return api_place_yaml_error(status, &client->yaml, client->document, context);
 }

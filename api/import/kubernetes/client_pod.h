@@ -17,6 +17,6 @@ typedef struct api_client_pod {
 fp_status api_read_client_pod(api_client_pod *client, json_t *value, fp_context *context);
 
 /* Moves an error's pointer from the pod's spec to the `value` that was read. */
-fp_status api_trace_pod_error(fp_status status, const api_client_pod *client, fp_context *context);
+fp_status api_place_pod_error(fp_status status, const api_client_pod *client, fp_context *context);
 
 #endif

@@ -46,7 +46,7 @@ static fp_status find_items(json_t **items, json_t *listing)
 }
 
 /* Moves an error from "/nodes/3/..." to where that item stands in the listing. */
-static void trace_to_listing(const char *name, const json_t *listing, fp_context *context)
+static void place_in_listing(const char *name, const json_t *listing, fp_context *context)
 {
     if (!fp_unnest_error(context, name))
         return;
@@ -101,18 +101,18 @@ static fp_status read_listings(fp_kubernetes_spec *spec, const api_kubernetes_li
 }
 
 /* Moves an error from the library's spec to the request. */
-static fp_status trace_error(fp_status status, const documents *read,
+static fp_status place_error(fp_status status, const documents *read,
                              const api_kubernetes_listings *given, fp_context *context)
 {
     if (status == FP_OK)
         return FP_OK;
-    trace_to_listing("nodes", given->nodes, context);
-    trace_to_listing("pods", given->pods, context);
-    trace_to_listing("quotas", given->quotas, context);
-    trace_to_listing("namespaces", given->namespaces, context);
+    place_in_listing("nodes", given->nodes, context);
+    place_in_listing("pods", given->pods, context);
+    place_in_listing("quotas", given->quotas, context);
+    place_in_listing("namespaces", given->namespaces, context);
     if (fp_unnest_error(context, "pod"))
         FP_TRY_IN(context, fp_at("kubernetes/pod"),
-                  api_trace_pod_error(status, &read->client, context));
+                  api_place_pod_error(status, &read->client, context));
     return status;
 }
 
@@ -130,14 +130,14 @@ static fp_status import_kubernetes(api_cluster *cluster, const api_cluster_reque
     fp_kubernetes_spec *spec = &read->spec;
     spec->client = cluster->spec.client;
     const size_t mark = fp_mark_remarks(context);
-    FP_TRY(trace_error(read_listings(spec, given, context), read, given, context));
+    FP_TRY(place_error(read_listings(spec, given, context), read, given, context));
     fp_nest_remarks(context, mark, fp_at("kubernetes"));
     if (given->pod) {
         FP_TRY_IN(context, fp_at("kubernetes/pod"),
                   api_read_client_pod(&read->client, given->pod, context));
         spec->pod = &read->client.pod;
     }
-    FP_TRY(trace_error(fp_kubernetes_pool(&cluster->spec, &cluster->nodes, spec, context), read,
+    FP_TRY(place_error(fp_kubernetes_pool(&cluster->spec, &cluster->nodes, spec, context), read,
                        given, context));
     fp_move_remarks(context, mark, "nodes", fp_at("kubernetes/nodes"));
     fp_move_remarks(context, mark, "pod", fp_at("kubernetes/pod"));

@@ -63,7 +63,7 @@ static fp_path dotted(const char *pointer)
     return name;
 }
 
-fp_status api_trace_yaml_error(fp_status status, const api_yaml *yaml, const json_t *root,
+fp_status api_place_yaml_error(fp_status status, const api_yaml *yaml, const json_t *root,
                                fp_context *context)
 {
     if (status == FP_OK || !yaml->documents)

@@ -76,6 +76,7 @@ static fp_status allocate_group(range_writer *out, const fp_allocation_group *gr
     } else if (spec->strategy == FP_ALLOCATE_PROPORTIONAL && fp_has_a_share(group)) {
         FP_TRY(give_in_proportion(out, group, context));
     } else {
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): check_spec has refused 0 cores. */
         const int64_t larger = total % cores;
         give_pieces(out, 0, larger, total / cores + 1);
         give_pieces(out, larger, cores - larger, total / cores);
